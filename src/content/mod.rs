@@ -1,0 +1,1 @@
+//! Files and folder trees, stored once by hash.

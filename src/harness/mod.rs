@@ -1,0 +1,1 @@
+//! The life of a leg: open, launch, keep, close, interview and publish.

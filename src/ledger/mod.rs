@@ -1,0 +1,1 @@
+//! Signed events, verification and seals. This layer knows no diary or leg.

@@ -1,0 +1,11 @@
+//! The signed, hash-chained memory and audit trail of a long analysis.
+
+mod content;
+mod error;
+mod exchange;
+mod harness;
+mod ledger;
+mod protocol;
+mod text;
+
+pub use error::{Error, ErrorKind, Result};

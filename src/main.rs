@@ -1,0 +1,3 @@
+//! The `legger` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Events, ids, stage files, state and rules. Pure: no disk, clock or SQL.

@@ -1,0 +1,153 @@
+//! Text as people save it, count it and see it.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+/// The most that a typed file may hold: a head, a stage file, a reply, answers, a seal.
+pub const TYPED_LIMIT: u64 = 1 << 20;
+
+/// Decodes UTF-8, or UTF-16 with a byte order mark, and ends every line with a bare line feed.
+pub fn decode(bytes: &[u8], what: impl Display) -> Result<String> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(unix_lines(&text)),
+        _ => {
+            Err(Error::refused("not-utf8", format!("{what} is not UTF-8 text"), "save it as UTF-8"))
+        }
+    }
+}
+
+/// Turns CRLF and CR line ends into LF.
+pub fn unix_lines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Reads to the end, or refuses one byte past `limit` without reading the rest.
+pub fn read_within(source: impl Read, limit: u64, what: impl Display) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(&what, &cause))?;
+    if bytes.len() as u64 > limit {
+        return Err(too_large(what, limit));
+    }
+    Ok(bytes)
+}
+
+/// Reads a text file that a user named on the command line.
+pub fn read_file(path: &Path, limit: u64) -> Result<String> {
+    let file = File::open(path).map_err(|cause| unreadable(path.display(), &cause))?;
+    decode(&read_within(file, limit, path.display())?, path.display())
+}
+
+/// The refusal for input that is missing or cannot be read.
+pub fn unreadable(what: impl Display, cause: &std::io::Error) -> Error {
+    Error::refused("unreadable", format!("cannot read {what}: {cause}"), "check the path")
+}
+
+/// The refusal for input past a stated limit.
+pub fn too_large(what: impl Display, limit: u64) -> Error {
+    let limit = indicatif::HumanBytes(limit).to_string().replace(".00", "");
+    Error::refused(
+        "too-large",
+        format!("{what} is over the limit of {limit}"),
+        "split it or shorten it",
+    )
+}
+
+/// Whether `c` is a Chinese or Japanese character, which is a word by itself.
+pub fn is_cjk(c: char) -> bool {
+    matches!(c,
+        '\u{3005}'..='\u{3007}' | '\u{3040}'..='\u{30FF}' | '\u{31F0}'..='\u{31FF}'
+        | '\u{3400}'..='\u{4DBF}' | '\u{4E00}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}'
+        | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{323AF}')
+}
+
+/// Counts words as `wc -w` does, but each Chinese or Japanese character counts as one.
+pub fn count_words(text: &str) -> u64 {
+    let in_run = |run: &str| match run.chars().filter(|&c| is_cjk(c)).count() {
+        0 => 1,
+        // Punctuation between such characters is no word, but a Latin word or a number is.
+        cjk => cjk + run.split(is_cjk).filter(|rest| rest.contains(char::is_alphanumeric)).count(),
+    };
+    text.split_whitespace().map(in_run).sum::<usize>() as u64
+}
+
+/// Spells out the characters that a terminal would obey, so that users' text stays text.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let obeyed = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(obeyed) {
+        return Cow::Borrowed(text);
+    }
+    let spell = |c: char| if obeyed(c) { c.escape_unicode().to_string() } else { c.to_string() };
+    Cow::Owned(text.chars().map(spell).collect())
+}
+
+/// Puts text on one line, cut to `most` characters with an ellipsis.
+pub fn excerpt(text: &str, most: usize) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(most) {
+        Some((cut, _)) => format!("{}…", line[..cut].trim_end()),
+        None => line,
+    }
+}
+
+/// Writes a number with its noun: "1 room", "3,200 words", "2 categories".
+pub fn counted(count: u64, noun: &str) -> String {
+    let number = indicatif::HumanCount(count);
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
+        _ if count == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{number} {stem}ies"),
+        None if noun.ends_with("ch") || noun.ends_with('s') => format!("{number} {noun}es"),
+        None => format!("{number} {noun}s"),
+    }
+}
+
+/// Joins things for a sentence or a table cell.
+pub fn joined<T: Display>(things: impl IntoIterator<Item = T>, between: &str) -> String {
+    things.into_iter().map(|thing| thing.to_string()).collect::<Vec<_>>().join(between)
+}
+
+/// The name that is the fewest edits from `wanted`, in any letter case.
+pub fn nearest<T: AsRef<str>>(wanted: &str, names: impl IntoIterator<Item = T>) -> Option<T> {
+    let wanted = excerpt(wanted, 200).to_lowercase();
+    names
+        .into_iter()
+        .min_by_key(|name| strsim::damerau_levenshtein(&wanted, &name.as_ref().to_lowercase()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_saves_give_the_same_text() {
+        let utf16: Vec<u8> = "\u{FEFF}Zoë\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for saved in ["Zoë\nb".as_bytes(), "\u{FEFF}Zoë\r\nb".as_bytes(), &utf16] {
+            assert_eq!(decode(saved, "it").unwrap(), "Zoë\nb");
+        }
+        assert_eq!(decode(b"Zo\xEB", "head").unwrap_err().to_string(), "head is not UTF-8 text");
+    }
+
+    #[test]
+    fn each_chinese_or_japanese_character_is_a_word() {
+        assert_eq!(count_words("one  two\n-- three"), 4);
+        assert_eq!(count_words("用户身份，ID です。"), 7);
+    }
+
+    #[test]
+    fn an_endless_source_is_refused_at_the_limit() {
+        let refusal = read_within(std::io::repeat(b'a'), 1 << 20, "the text").unwrap_err();
+        assert_eq!(refusal.to_string(), "the text is over the limit of 1 MiB");
+    }
+
+    #[test]
+    fn terminal_controls_are_spelled_out() {
+        assert_eq!(inert("a\u{1b}[2J\tb\r\n"), "a\\u{1b}[2J\tb\\u{d}\n");
+    }
+}

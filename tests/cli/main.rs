@@ -1,0 +1,1 @@
+//! The real binary, run in scratch folders as a user would run it.
