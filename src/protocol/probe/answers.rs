@@ -1,0 +1,89 @@
+//! Reads a probe's answers in the shapes that models and people give them.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Question;
+
+/// The answer to each question that has one.
+///
+/// An answer starts at its key, which may be bold, numbered, a heading or a table cell, and runs
+/// to the next key. A key given twice keeps its last answer. With no key at all, a list numbered
+/// from 1 to 5 is taken in the order of the questions.
+pub fn parse_answers(text: &str) -> BTreeMap<Question, String> {
+    let text = text.trim_start_matches('\u{FEFF}');
+    let mut answers = by_column(text).unwrap_or_else(|| gather(text, keyed));
+    if answers.is_empty() {
+        answers = gather(text, numbered);
+    }
+    let tidy =
+        |answer: &str| answer.trim_matches(|c: char| c.is_whitespace() || c == '|').to_owned();
+    let tidied = answers.into_iter().map(|(question, answer)| (question, tidy(&answer)));
+    tidied.filter(|(_, answer)| !answer.is_empty()).collect()
+}
+
+/// A line that starts an answer.
+struct Start<'a> {
+    question: Question,
+    rest: &'a str,
+    /// False for a line such as `Open questions:`, which could as well be part of an answer.
+    sure: bool,
+}
+
+fn gather(text: &str, starts: fn(&str) -> Option<Start<'_>>) -> BTreeMap<Question, String> {
+    let mut answers = BTreeMap::<Question, String>::new();
+    let mut current = None;
+    for line in text.lines().filter(|line| !line.trim_start().starts_with("```")) {
+        match starts(line).filter(|start| start.sure || !answers.contains_key(&start.question)) {
+            Some(Start { question, rest, .. }) => {
+                answers.insert(question, rest.to_owned());
+                current = Some(question);
+            }
+            None => {
+                if let Some(answer) = current.and_then(|question| answers.get_mut(&question)) {
+                    answer.extend(["\n", line]);
+                }
+            }
+        }
+    }
+    answers
+}
+
+fn question(key: &str) -> Option<Question> {
+    let key = key.trim_matches(|c: char| !c.is_alphabetic());
+    Question::ALL.into_iter().find(|question| key.eq_ignore_ascii_case(question.key()))
+}
+
+fn keyed(line: &str) -> Option<Start<'_>> {
+    static KEYED: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?ix)
+            ^ (?<lead> (?: [\s\#>*_`"|+•(\[{-] | q?[0-9][.):|\s] )* )
+            (?<key> goal|open|rooms|changed|next )
+            (?<more> (?: \x20[a-z]+ ){1,3} )?
+            [*_`"\]]* \s* (?: \([^)]*\) [*_]* \s* )?
+            (?<end> [:：|=—–] | --?\s | \.?[*_]*\s*$ | \.[*_]+ ) (?: [*_]+ (?:\s|$) | \*\* )?"#;
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let found = KEYED.captures(line)?;
+    let sure = found.name("more").is_none();
+    let titled = found["lead"].contains(['#', '|']) || found["lead"].contains("**");
+    let start = Start { question: question(&found["key"])?, rest: &line[found[0].len()..], sure };
+    (sure || titled || [":", "："].contains(&&found["end"])).then_some(start)
+}
+
+fn numbered(line: &str) -> Option<Start<'_>> {
+    let (number, rest) = line.trim_start_matches(['#', '*', ' ']).split_once(['.', ')'])?;
+    let question = *Question::ALL.get(number.parse::<usize>().ok()?.checked_sub(1)?)?;
+    Some(Start { question, rest, sure: false })
+}
+
+/// Reads a table that has the keys as its header and the answers as its one row.
+fn by_column(text: &str) -> Option<BTreeMap<Question, String>> {
+    let mut rows = text.lines().map(|line| line.trim().trim_matches('|').split('|'));
+    let header = rows.find_map(|row| {
+        row.map(question).collect::<Option<Vec<_>>>().filter(|header| header.len() > 2)
+    })?;
+    Some(header.into_iter().zip(rows.nth(1)?.map(str::to_owned)).collect())
+}
