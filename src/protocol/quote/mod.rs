@@ -27,6 +27,9 @@ pub const GAP_WORDS: usize = 100;
 /// The most gaps in one quote. With more ellipses than this, all are taken for the source's own.
 const MOST_GAPS: usize = 32;
 
+/// How much of a long quote [`Quote::nearest`] compares, since aligning is quadratic at worst.
+const COMPARED_WORDS: usize = 300;
+
 /// Where a source holds a quote.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Match {
@@ -54,6 +57,7 @@ pub struct Quote {
 struct Term {
     key: Key,
     after_gap: bool,
+    starts_line: bool,
     before_colon: bool,
     /// False shortly before a colon, where the word may turn out to be a speaker's name.
     surely_said: bool,
@@ -67,10 +71,18 @@ impl Quote {
     pub fn new(quote: &str) -> Option<Self> {
         let said = Speakers::default().said(quote, 0..quote.len());
         let (first, last) = (said.first()?, said.last()?);
-        let plain = |key| Term { key, after_gap: false, before_colon: false, surely_said: true };
+        let plain = |key| Term {
+            key,
+            after_gap: false,
+            starts_line: true,
+            before_colon: false,
+            surely_said: true,
+        };
         let mut terms: Vec<_> = said.iter().map(|word| plain(word.key)).collect();
         for next in 1..said.len() {
-            let between = marks(&quote[said[next - 1].bytes.end..said[next].bytes.start]);
+            let between = &quote[said[next - 1].bytes.end..said[next].bytes.start];
+            terms[next].starts_line = between.contains('\n');
+            let between = marks(between);
             terms[next].after_gap = between.contains("...") || between.contains(['…', '⋯']);
             if between.contains([':', '：']) {
                 terms[next - 1].before_colon = true;
@@ -95,7 +107,7 @@ impl Quote {
     /// Takes time linear in the text, and splits into words only the lines around a rare word.
     pub fn find(&self, text: &str) -> Vec<Match> {
         let mut sightings = self.anchor.sightings(text).peekable();
-        if sightings.peek().is_none() {
+        if self.terms.len() > text.len() || sightings.peek().is_none() {
             return Vec::new();
         }
         let speakers = Speakers::of(text);
@@ -111,39 +123,17 @@ impl Quote {
     /// The score runs from 0 to 1: the share of both's words that agree, in order.
     pub fn nearest(&self, text: &str) -> Option<(Match, f64)> {
         let speakers = Speakers::of(text);
-        let wanted = self.reading(&speakers, true).concat();
+        let compared = &self.terms[..self.terms.len().min(COMPARED_WORDS)];
+        let wanted = reading(compared, &speakers, true).concat();
         let (bytes, score) = nearest::passage(&speakers.said(text, 0..text.len()), &wanted)?;
         Some((self.matches(text, vec![bytes]).pop()?, score))
     }
 
-    /// The ways to read the quote: `Ana:` inside it is a label or, failing that, something said.
+    /// The ways to read the quote: `Ana:` inside a line is a label or, failing that, something said.
     fn readings(&self, speakers: &Speakers) -> Vec<Reading> {
-        let mut readings = vec![self.reading(speakers, true), self.reading(speakers, false)];
+        let mut readings = Vec::from([true, false].map(|all| reading(&self.terms, speakers, all)));
         readings.dedup();
         readings
-    }
-
-    /// The quote without the label that opens it and, if `throughout`, without any later one.
-    fn reading(&self, speakers: &Speakers, throughout: bool) -> Reading {
-        let mut is_label = vec![false; self.terms.len()];
-        for end in (1..self.terms.len()).filter(|end| self.terms[end - 1].before_colon) {
-            let start = (end.saturating_sub(NAME_WORDS)..end).find(|&start| {
-                let name = self.terms[start..end].iter().map(|term| term.key);
-                (throughout || start == 0) && speakers.include(name_key(name))
-            });
-            is_label[start.unwrap_or(end)..end].fill(true);
-        }
-        let mut reading = vec![Vec::new()];
-        for (term, is_label) in self.terms.iter().zip(is_label) {
-            if term.after_gap {
-                reading.push(Vec::new());
-            }
-            if let Some(stretch) = reading.last_mut().filter(|_| !is_label) {
-                stretch.push(term.key);
-            }
-        }
-        reading.retain(|stretch| !stretch.is_empty());
-        reading
     }
 
     /// Gives line numbers and outer punctuation to passages that are in order.
@@ -174,6 +164,29 @@ impl Quote {
         }
         text[..bytes.start].trim_end_matches(opens).len()..text.len() - rest.len()
     }
+}
+
+/// The terms without the labels that start their lines and, if `throughout`, without any other.
+fn reading(terms: &[Term], speakers: &Speakers, throughout: bool) -> Reading {
+    let mut is_label = vec![false; terms.len()];
+    for end in (1..terms.len()).filter(|end| terms[end - 1].before_colon) {
+        let start = (end.saturating_sub(NAME_WORDS)..end).find(|&start| {
+            let name = terms[start..end].iter().map(|term| term.key);
+            (throughout || terms[start].starts_line) && speakers.include(name_key(name))
+        });
+        is_label[start.unwrap_or(end)..end].fill(true);
+    }
+    let mut reading = vec![Vec::new()];
+    for (term, is_label) in terms.iter().zip(is_label) {
+        if term.after_gap {
+            reading.push(Vec::new());
+        }
+        if let Some(stretch) = reading.last_mut().filter(|_| !is_label) {
+            stretch.push(term.key);
+        }
+    }
+    reading.retain(|stretch| !stretch.is_empty());
+    reading
 }
 
 /// The punctuation in the text between two words.

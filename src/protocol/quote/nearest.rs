@@ -6,12 +6,8 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::words::{Key, Word, pair};
 
-/// How much of a long quote is compared, since aligning is quadratic at worst.
-const COMPARED: usize = 300;
-
 /// The bytes of the passage most like `wanted`, and the share of both's words that agree.
 pub fn passage(said: &[Word], wanted: &[Key]) -> Option<(Range<usize>, f64)> {
-    let wanted = &wanted[..wanted.len().min(COMPARED)];
     let keys: Vec<_> = said.iter().map(|word| word.key).collect();
     let window = densest(&keys, wanted)?;
     let changes = capture_diff_slices(Algorithm::Myers, wanted, &keys[window.clone()]);

@@ -53,9 +53,14 @@ impl<'a> Speakers<'a> {
             .filter_map(|(label, uses)| Some((label, name(label)?, uses)))
             .collect();
         let transcript = named.iter().map(|(.., uses)| uses).sum::<usize>() * 4 >= filled * 3;
-        let speakers = named.into_iter().filter(|&(.., uses)| transcript || uses > 1);
-        let (labels, names) = speakers.map(|(label, name, _)| (label, name)).unzip();
-        Self { labels, names }
+        let mut speakers = Self::default();
+        for (label, name, _) in named.into_iter().filter(|&(.., uses)| transcript || uses > 1) {
+            speakers.labels.insert(label);
+            // A quote may copy the label whole, with its time.
+            let whole = name_key(words(label, 0..label.len()).map(|word| word.key));
+            speakers.names.extend([name, whole]);
+        }
+        speakers
     }
 
     /// Whether someone speaks under the name with this [`name_key`].

@@ -93,6 +93,13 @@ fn labels_and_tags_may_be_there_or_not() {
 }
 
 #[test]
+fn lines_copied_as_they_stand_are_found() {
+    for text in [TALK, "[00:01] Ana: one\n[00:09] Ben: two", "Ana (0:01): one\nBen (0:09): two"] {
+        assert_eq!(lines(text, text), [(1, text.lines().count() as u64)], "{text}");
+    }
+}
+
+#[test]
 fn a_word_cannot_pass_for_a_label_or_a_tag() {
     for (quote, source) in [
         ("I asked why not", TALK),
