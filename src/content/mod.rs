@@ -1,10 +1,28 @@
 //! Files and folder trees, stored once by hash.
+//!
+//! A [`Store`] keeps bytes under their [`FileId`]. A [`Folder`] is the safe way to the analyst's
+//! files on disk. [`snapshot`] stores a folder as a tree, which the store can list, compare,
+//! check and restore.
 
+mod check;
+mod erase;
+mod folder;
 mod id;
 mod load;
+mod restore;
 mod row;
+mod scan;
+mod snapshot;
 mod sql_error;
 mod store;
+mod times;
+mod tree;
+mod walk;
 
+pub use check::{Checked, Damaged, Missing, Root};
+pub use folder::Folder;
 pub use id::FileId;
+pub use snapshot::{Hashing, Snapshot, Treat, snapshot};
 pub use store::Store;
+pub use tree::Kind;
+pub use walk::{Change, Entry};
