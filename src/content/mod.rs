@@ -15,6 +15,8 @@ mod scan;
 mod snapshot;
 mod sql_error;
 mod store;
+#[cfg(test)]
+mod tests;
 mod times;
 mod tree;
 mod walk;
