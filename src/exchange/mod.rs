@@ -1,1 +1,3 @@
 //! What comes in from other tools and what goes out to them.
+
+pub mod rooms;

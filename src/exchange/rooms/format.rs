@@ -1,0 +1,121 @@
+//! The formats, and which reader each goes to.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::sync::Once;
+
+use super::{Input, ROOM_LIMIT, RoomText, delimited, docx, pdf, plain, subtitles, xlsx};
+use crate::error::{Error, Result};
+use crate::text::joined;
+
+/// A kind of file that can hold rooms.
+#[derive(Clone, Copy)]
+pub enum Format {
+    Txt,
+    Md,
+    Docx,
+    Vtt,
+    Srt,
+    Pdf,
+    Jsonl,
+    Csv,
+    Tsv,
+    Xlsx,
+}
+
+use Format::{Csv, Docx, Jsonl, Md, Pdf, Srt, Tsv, Txt, Vtt, Xlsx};
+
+impl Format {
+    const ALL: [Self; 10] = [Txt, Md, Docx, Vtt, Srt, Pdf, Jsonl, Csv, Tsv, Xlsx];
+
+    /// The extensions that mean this format, the usual one first.
+    fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Txt => &["txt", "text", ""],
+            Md => &["md", "markdown"],
+            Docx => &["docx"],
+            Vtt => &["vtt"],
+            Srt => &["srt"],
+            Pdf => &["pdf"],
+            Jsonl => &["jsonl", "ndjson"],
+            Csv => &["csv"],
+            Tsv => &["tsv"],
+            Xlsx => &["xlsx"],
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.extensions()[0]
+    }
+
+    /// The format that the extension names, in any letter case.
+    pub fn of(path: &Path) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let known = Self::ALL.into_iter().find(|format| format.extensions().contains(&&*extension));
+        known.ok_or_else(|| {
+            let all = joined(Self::ALL.map(Self::name), ", .");
+            let (what, hint) = match extension.as_str() {
+                "doc" | "odt" | "rtf" | "pages" => ("a document", "save it as .docx".into()),
+                "xls" | "ods" | "numbers" => ("a spreadsheet", "save it as .xlsx".into()),
+                _ => ("binary or", format!("leave it out, or save it as one of .{all}")),
+            };
+            let message =
+                format!("{} is {what} in a format that is not read (.{extension})", path.display());
+            Error::refused("unknown-format", message, hint)
+        })
+    }
+
+    /// The rooms in a file, of which there is at least one.
+    pub fn rooms(self, input: &Input<'_>, skipped: &mut Vec<String>) -> Result<Vec<RoomText>> {
+        let empty = |what| input.refuse("empty", what, "leave it out, or save it again");
+        if input.bytes.is_empty() {
+            return Err(empty("is empty"));
+        }
+        let mut rooms = survive(|| self.read(input, skipped)).unwrap_or_else(|| {
+            let what =
+                format_args!("is damaged, or uses a part of .{} that is not read", self.name());
+            Err(input.refuse("bad-file", what, "open it, and save it again or as .txt"))
+        })?;
+        rooms.retain(|room| !room.text.trim().is_empty());
+        match rooms.iter().map(|room| room.text.len() as u64).sum() {
+            0 => Err(empty("is empty: it holds no text")),
+            1..=ROOM_LIMIT => Ok(rooms),
+            _ => Err(input.too_much_text()),
+        }
+    }
+
+    fn read(self, input: &Input<'_>, skipped: &mut Vec<String>) -> Result<Vec<RoomText>> {
+        let text = match self {
+            Txt | Md => plain::text(input)?,
+            Jsonl => plain::records(input)?,
+            Vtt | Srt => subtitles::turns(input)?,
+            Docx => docx::paragraphs(input, skipped)?,
+            Pdf => pdf::lines(input, skipped)?,
+            Csv => return delimited::rooms(input, b',', skipped),
+            Tsv => return delimited::rooms(input, b'\t', skipped),
+            Xlsx => return xlsx::rooms(input, skipped),
+        };
+        let name = input.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(vec![RoomText { name, case: None, text }])
+    }
+}
+
+/// Runs a reader, and gives `None` without a word if it panics. The PDF crate panics on whatever
+/// it does not expect, and one such file must not hide the others' errors.
+fn survive<T>(read: impl FnOnce() -> T) -> Option<T> {
+    thread_local!(static READING: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !READING.get() {
+                report(panic);
+            }
+        }));
+    });
+    let outer = READING.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
+    READING.set(outer);
+    outcome.ok()
+}

@@ -1,0 +1,53 @@
+//! Files that are lines already: plain text, Markdown and JSON Lines.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::de::IgnoredAny;
+
+use super::{Input, push_lines};
+use crate::error::Result;
+use crate::text::unix_lines;
+
+/// The file's own lines, each ended with a line feed.
+pub fn text(input: &Input<'_>) -> Result<String> {
+    let encoding = input.options.encoding.unwrap_or(encoding_rs::UTF_8);
+    let (text, encoding, malformed) = encoding.decode(input.bytes);
+    if text.contains('\0') {
+        let hint = "leave it out; if it is UTF-16 text, give --encoding utf-16le";
+        return Err(input.refuse("binary", "is binary, not text", hint));
+    }
+    if malformed {
+        let what = format_args!("is not {} text", encoding.name());
+        let hint = "name its encoding, as in --encoding windows-1252, or save it as UTF-8";
+        return Err(input.refuse("not-utf8", what, hint));
+    }
+    let mut text = unix_lines(&text);
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+/// A JSON record a line, as written, but with `\u00e9` spelled `é` so that it can be quoted.
+pub fn records(input: &Input<'_>) -> Result<String> {
+    static STRING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*""#).expect("a valid pattern"));
+    let respell = |string: &Captures<'_>| {
+        let plain = serde_json::from_str::<String>(&string[0]);
+        plain.and_then(|plain| serde_json::to_string(&plain)).unwrap_or_else(|_| string[0].into())
+    };
+    let mut records = String::new();
+    let text = text(input)?;
+    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+        // Python writes these for numbers. The stand-ins are as long, so columns stay true.
+        let strict = line.replace("NaN", "111").replace("Infinity", "11111111");
+        if let Err(cause) = serde_json::from_str::<IgnoredAny>(&strict) {
+            let what = format_args!("line {number} is not JSON (column {})", cause.column());
+            let hint = "put one whole record on each line, or add the file as .txt";
+            return Err(input.refuse("bad-file", what, hint));
+        }
+        push_lines(&mut records, &STRING.replace_all(line, respell));
+    }
+    Ok(records)
+}
