@@ -157,12 +157,21 @@ impl<'de> Visitor<'de> for UnambiguousVisitor {
 /// This is the verifier's inner loop: one pass that allocates nothing. Only when it says no does
 /// the slow path run, to find out why.
 pub fn members<'a>(json: &'a str, each: impl FnMut(&str, &'a str)) -> Result<(), Flaw> {
-    let mut scanner = Scanner { json, at: 0 };
-    if scanner.object(0, each).is_some() && scanner.at == json.len() {
+    if scan(json, each) {
         return Ok(());
     }
     to_string(&read(json)?)?;
     Err(Flaw::NotCanonical)
+}
+
+/// Whether `json` is an object in canonical form.
+pub fn is_canonical(json: &str) -> bool {
+    scan(json, ignore)
+}
+
+fn scan<'a>(json: &'a str, each: impl FnMut(&str, &'a str)) -> bool {
+    let mut scanner = Scanner { json, at: 0 };
+    scanner.object(0, each).is_some() && scanner.at == json.len()
 }
 
 /// The text of a canonical JSON string, or `None` for any other value.
@@ -189,7 +198,7 @@ impl<'a> Scanner<'a> {
     fn value(&mut self, depth: usize) -> Option<&'a str> {
         let start = self.at;
         match self.rest().first()? {
-            b'"' => drop(self.string()?),
+            b'"' => _ = self.string()?,
             b'{' | b'[' if depth == DEEPEST => return None,
             b'{' => self.object(depth, ignore)?,
             b'[' => self.array(depth)?,

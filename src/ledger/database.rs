@@ -86,7 +86,13 @@ impl Ledger {
     /// Opens a live ledger, a copy or a bundle as untrusted input, and leaves no file behind.
     pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self> {
         let path = existing(path.as_ref())?;
-        let sql = connect_to_read(&path)?;
+        let may_write = |path| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
+        let writable = may_write(path.as_path()) && may_write(disk::folder_of(&path));
+        Self::open_untrusted(path, writable)
+    }
+
+    pub(super) fn open_untrusted(path: PathBuf, writable: bool) -> Result<Self> {
+        let sql = connect_to_read(&path, writable)?;
         let ledger = Self { sql, path, lock: None, trusted_tip: Cell::new(None) };
         ledger.check_version()?;
         ledger.sql.execute_batch("PRAGMA query_only = ON; PRAGMA cell_size_check = ON")?;
@@ -136,13 +142,16 @@ impl Ledger {
 
     /// Holds one snapshot until the guard is dropped. Inside a transaction it changes nothing.
     pub fn reading(&self) -> Result<Reading<'_>> {
-        if !self.sql.is_autocommit() {
-            return Ok(Reading { _snapshot: None });
-        }
-        let snapshot = self.sql.unchecked_transaction()?;
+        let snapshot = self.snapshot()?;
         // SQLite fixes the snapshot at the first read, not at BEGIN.
         self.len()?;
-        Ok(Reading { _snapshot: Some(snapshot) })
+        Ok(snapshot)
+    }
+
+    /// A snapshot of the moment of the next read.
+    pub(super) fn snapshot(&self) -> Result<Reading<'_>> {
+        let begun = self.sql.is_autocommit().then(|| self.sql.unchecked_transaction());
+        Ok(Reading { _snapshot: begun.transpose()? })
     }
 
     /// Waits until no other writer is at work.
@@ -156,7 +165,10 @@ impl Ledger {
     /// Folds the write-ahead log into the main file, as far as readers allow without waiting, so
     /// that a run at rest is one whole file.
     pub fn settle(&self) -> Result<()> {
-        let _turn = self.take_turn()?;
+        self.settle_in(&self.take_turn()?)
+    }
+
+    pub(super) fn settle_in(&self, _turn: &Turn<'_>) -> Result<()> {
         self.sql.busy_timeout(Duration::ZERO)?;
         let folded = self.empty_log();
         self.sql.busy_timeout(PATIENCE)?;
@@ -248,12 +260,11 @@ fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-fn connect_to_read(path: &Path) -> Result<Connection> {
-    let writable = |path| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
+fn connect_to_read(path: &Path, writable: bool) -> Result<Connection> {
     let has = |suffix| beside(path, suffix).exists();
     if has("-wal") && has("-shm") {
         connect(path, "mode=ro")
-    } else if writable(path) && writable(disk::folder_of(path)) {
+    } else if writable {
         // A writer may start at any moment, so we need SQLite's two side files to stay clear of
         // it, and only a connection that could write removes them again.
         connect(path, "mode=rw")

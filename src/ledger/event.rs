@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::canonical;
 use super::fault::Fault;
 use super::key::PublicKey;
-use crate::content::FileId;
+use crate::content::{FileId, Root};
 
 /// The rules of hashing and signing that this release knows: a body's `v`, and `user_version`.
 pub const VERSION: i64 = 1;
@@ -179,6 +179,12 @@ pub struct Body<'a, Data = &'a RawValue> {
 }
 
 impl<'a, Data> Body<'a, Data> {
+    /// The stored files and trees that the event names.
+    pub fn roots(&self) -> impl Iterator<Item = Root> {
+        let files = self.files.iter().copied().map(Root::File);
+        files.chain(self.trees.iter().copied().map(Root::Tree))
+    }
+
     /// Reads a body, making its `data` from that member's JSON.
     pub(super) fn read_with(
         json: &'a str,

@@ -61,7 +61,7 @@ impl<const TYPE: u8> NoteKey<TYPE> {
         let [name, id, typed] = text.trim().splitn(3, '+').collect::<Vec<_>>()[..] else {
             return Err("it does not have three parts joined by `+`");
         };
-        if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control()) {
+        if !is_name(name) {
             return Err("its name is empty or has a space in it");
         }
         let typed = BASE64.decode(typed).map_err(|_| "its last part is not base64")?;
@@ -190,6 +190,11 @@ impl fmt::Debug for Signer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Signer({})", self.key)
     }
+}
+
+/// Whether a key may have this name. Such a name is also safe to print.
+pub(super) fn is_name(name: &str) -> bool {
+    !name.is_empty() && !name.contains(char::is_whitespace) && text::inert(name) == name
 }
 
 pub(super) fn random<const N: usize>() -> [u8; N] {

@@ -1,6 +1,6 @@
 //! Events as the `events` table holds them, and the ways to read them.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use rusqlite::types::ValueRef;
 
@@ -109,7 +109,7 @@ impl Ledger {
         mut each: impl FnMut(Row<'_>) -> Result<()>,
     ) -> Result<()> {
         let [start, end] = [range.start, range.end].map(|seq| seq.try_into().unwrap_or(i64::MAX));
-        self.scan_columns(start..end, |columns| {
+        self.scan_columns(start..=end - 1, |columns| {
             each(columns.row().map_err(|fault| fault.at(columns.seq.unsigned_abs()))?)
         })
     }
@@ -126,13 +126,13 @@ impl Ledger {
 
     pub(super) fn scan_columns<E: From<rusqlite::Error>>(
         &self,
-        range: Range<i64>,
+        range: RangeInclusive<i64>,
         mut each: impl FnMut(Columns<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut select = self.sql().prepare_cached(
-            "SELECT seq, body, sig, salt, text FROM events WHERE seq >= ?1 AND seq < ?2 ORDER BY seq",
+            "SELECT seq, body, sig, salt, text FROM events WHERE seq BETWEEN ?1 AND ?2 ORDER BY seq",
         )?;
-        let mut rows = select.query([range.start, range.end])?;
+        let mut rows = select.query([range.start(), range.end()])?;
         while let Some(row) = rows.next()? {
             each(Columns::of(row)?)?;
         }

@@ -29,7 +29,7 @@ pub struct Appended {
 pub struct Writing<'a> {
     // Fields drop in this order: the transaction must end before the next writer's turn.
     transaction: Transaction<'a>,
-    _turn: Turn<'a>,
+    turn: Turn<'a>,
     ledger: &'a Ledger,
     signer: &'a Signer,
     next_seq: u64,
@@ -47,7 +47,7 @@ impl Ledger {
             Some(seq) => self.get(seq, |tip| self.check_tip(tip, signer))?.ok_or(Fault::Empty)?,
             None => EventId::NONE,
         };
-        Ok(Writing { transaction, _turn: turn, ledger: self, signer, next_seq, tip })
+        Ok(Writing { transaction, turn, ledger: self, signer, next_seq, tip })
     }
 
     /// Our next signature vouches for the whole chain, so it must not go on top of a forged tip.
@@ -139,7 +139,9 @@ impl Writing<'_> {
     /// Returns once everything is on the disk.
     pub fn commit(self) -> Result<()> {
         self.open_transaction()?;
-        self.transaction.commit()?;
+        // If only the sync failed, the log still holds the whole write, and the next command would
+        // take it for committed. Emptying the log may fail too; the first failure is the news.
+        self.transaction.commit().inspect_err(|_| drop(self.ledger.settle_in(&self.turn)))?;
         self.ledger.trusted_tip.set(Some((self.tip, self.signer.key().key.to_bytes())));
         Ok(())
     }
