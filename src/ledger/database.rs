@@ -54,7 +54,7 @@ impl Ledger {
         if let Some(taken) = [path.into(), beside(path, "-wal")].iter().find(|path| path.exists()) {
             return Err(disk::taken(taken));
         }
-        let draft = disk::draft_beside(path)?;
+        let draft = disk::draft_beside(path, 0o666)?;
         let sql = connect(draft.path(), "mode=rw")?;
         sql.execute_batch(&format!(
             "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;

@@ -1,6 +1,7 @@
 //! Files that appear whole or not at all, and are still there after a power cut.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -11,9 +12,11 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A file of mode 0600 in the folder of `path`, which goes away unless it is published.
-pub fn draft_beside(path: &Path) -> Result<NamedTempFile> {
-    NamedTempFile::with_prefix_in(".legger-", folder_of(path)).doing("write", path)
+/// A file in the folder of `path`, which goes away unless it is published. The umask narrows `mode`.
+pub fn draft_beside(path: &Path, mode: u32) -> Result<NamedTempFile> {
+    let mut draft = tempfile::Builder::new();
+    draft.prefix(".legger-").permissions(Permissions::from_mode(mode));
+    draft.tempfile_in(folder_of(path)).doing("write", path)
 }
 
 /// Gives a draft its name, which must be free.

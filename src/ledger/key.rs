@@ -170,7 +170,7 @@ impl Signer {
     /// Writes a new key file, durably, that only its owner can read. Never replaces one.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let mut file = disk::draft_beside(path)?;
+        let mut file = disk::draft_beside(path, 0o600)?;
         let line = format!("{SECRET_PREFIX}{}\n", self.key.spell(self.secret.as_bytes()));
         file.write_all(line.as_bytes()).doing("write", path)?;
         disk::publish_new(file, path)

@@ -14,6 +14,8 @@ fn a_bundle_of_a_live_run_is_one_whole_file_with_only_the_two_tables() {
     assert_eq!(verify_file(&path, Options::default()).unwrap(), sample.verify());
     assert_eq!(Ledger::open_untrusted(path.clone(), false).unwrap().len().unwrap(), 6);
     assert!(!holds(&path, "projected"));
+    let usual = std::fs::File::create(sample.path("usual")).unwrap().metadata().unwrap();
+    assert_eq!(path.metadata().unwrap().permissions(), usual.permissions());
     assert_eq!(names_in(media.path()), ["a run?#%41.legger"]);
 }
 
