@@ -75,17 +75,32 @@ pub fn count_words(text: &str) -> u64 {
     text.split_whitespace().map(in_run).sum::<usize>() as u64
 }
 
-/// Spells out the characters that a terminal would obey, so that users' text stays text.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    let obeyed = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(obeyed) {
+/// Whether a terminal would obey `c` instead of showing it.
+fn is_obeyed(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+fn spell_out(text: &str, spell: impl Fn(char) -> String) -> Cow<'_, str> {
+    // Most text is plain ASCII, which the first test passes many bytes at a time.
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n') | (byte == b'\t');
+    if text.bytes().fold(true, |plain, byte| plain & is_plain(byte)) || !text.contains(is_obeyed) {
         return Cow::Borrowed(text);
     }
-    let spell = |c: char| if obeyed(c) { c.escape_unicode().to_string() } else { c.to_string() };
-    Cow::Owned(text.chars().map(spell).collect())
+    Cow::Owned(text.chars().map(|c| if is_obeyed(c) { spell(c) } else { c.to_string() }).collect())
+}
+
+/// Spells out the characters that a terminal would obey, so that users' text stays text.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    spell_out(text, |c| c.escape_unicode().to_string())
+}
+
+/// The same for JSON, which keeps its meaning.
+pub fn inert_json(json: String) -> String {
+    match spell_out(&json, |c| format!("\\u{:04x}", u32::from(c))) {
+        Cow::Borrowed(_) => json,
+        Cow::Owned(spelled) => spelled,
+    }
 }
 
 /// Puts text on one line, cut to `most` characters with an ellipsis.
@@ -113,12 +128,24 @@ pub fn joined<T: Display>(things: impl IntoIterator<Item = T>, between: &str) ->
     things.into_iter().map(|thing| thing.to_string()).collect::<Vec<_>>().join(between)
 }
 
-/// The name that is the fewest edits from `wanted`, in any letter case.
+/// Quotes a word so that a shell takes it as it is.
+pub fn shell_word(word: &str) -> String {
+    match word.chars().all(|c| c.is_alphanumeric() || "/-_.:,=".contains(c)) && !word.is_empty() {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+/// The name most like `wanted`, in any letter case: by its edits, and by how it starts.
 pub fn nearest<T: AsRef<str>>(wanted: &str, names: impl IntoIterator<Item = T>) -> Option<T> {
     let wanted = excerpt(wanted, 200).to_lowercase();
-    names
-        .into_iter()
-        .min_by_key(|name| strsim::damerau_levenshtein(&wanted, &name.as_ref().to_lowercase()))
+    let unlikeness = |name: &T| {
+        let name = name.as_ref().to_lowercase();
+        -strsim::normalized_damerau_levenshtein(&wanted, &name)
+            - strsim::jaro_winkler(&wanted, &name)
+    };
+    let scored = names.into_iter().map(|name| (unlikeness(&name), name));
+    scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
 #[cfg(test)]

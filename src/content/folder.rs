@@ -23,6 +23,8 @@ use crate::text::{read_within, too_large, unreadable};
 const WARY: OFlags =
     OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
 
+/// What a file is called while it is being written, before a random suffix.
+const DRAFT: &str = ".legger-";
 /// The modes of what we create, before the umask.
 pub(super) const PLAIN: Mode = Mode::from_raw_mode(0o666);
 pub(super) const EXECUTABLE: Mode = Mode::from_raw_mode(0o777);
@@ -61,6 +63,12 @@ impl Folder {
             Err(refusal) if refusal.code() == WRONG_TYPE => Ok(None),
             file => file?.map(|file| hash_all(file).map_err(|e| unreadable(name, &e))).transpose(),
         }
+    }
+
+    /// Whether this is the name of what a write leaves behind when it is cut short.
+    pub fn is_draft(name: &str) -> bool {
+        let suffix = name.rsplit('/').next().and_then(|leaf| leaf.strip_prefix(DRAFT));
+        suffix.is_some_and(|suffix| uuid::Uuid::try_parse(suffix).is_ok())
     }
 
     /// Whether anything has this name, a link or a pipe included.
@@ -113,15 +121,27 @@ impl Folder {
         fs::renameat(source, old, target, new).doing("move", self.full(from))
     }
 
+    /// The sorted names of what lies directly in a folder, each starting with `name`, and whether
+    /// each is a folder itself.
+    pub fn names_in(&self, name: &str) -> Result<Vec<(String, bool)>> {
+        let Some(dir) = self.dir(name)? else { return Ok(Vec::new()) };
+        let entries = entries(&dir).map_err(|cause| unreadable(name, &cause))?.into_iter();
+        let mut names: Vec<_> = entries
+            .filter_map(|(leaf, kind)| {
+                Some((join(name, leaf.to_str().ok()?), kind == FileType::Directory))
+            })
+            .collect();
+        names.sort_unstable();
+        Ok(names)
+    }
+
     /// The sorted names of everything below a folder but folders, each starting with `name`.
     /// Names that are not UTF-8 are left out, as no other method could take them.
     pub fn files_under(&self, name: &str) -> Result<Vec<String>> {
         let (mut files, mut folders) = (Vec::new(), vec![name.to_owned()]);
         while let Some(folder) = folders.pop() {
-            let Some(dir) = self.dir(&folder)? else { continue };
-            for (name, kind) in entries(&dir).map_err(|cause| unreadable(&folder, &cause))? {
-                let list = if kind == FileType::Directory { &mut folders } else { &mut files };
-                list.extend(name.to_str().map(|name| join(&folder, name)));
+            for (name, is_folder) in self.names_in(&folder)? {
+                if is_folder { folders.push(name) } else { files.push(name) }
             }
         }
         files.sort_unstable();
@@ -162,7 +182,7 @@ impl Folder {
     /// Has `create` make something under a passing name, and moves it over `name`.
     fn replace(&self, name: &str, create: impl FnOnce(&OwnedFd, &str) -> Result<()>) -> Result<()> {
         let (dir, leaf) = self.made_parent(name)?;
-        let draft = format!(".legger-{}", uuid::Uuid::new_v4().simple());
+        let draft = format!("{DRAFT}{}", uuid::Uuid::new_v4().simple());
         let publish = |()| fs::renameat(&dir, &draft, &dir, leaf).map_err(|e| self.why(name, e));
         create(&dir, &draft).and_then(publish).inspect_err(|_| {
             // The first failure is the one to report, and the draft may never have existed.

@@ -50,6 +50,15 @@ impl Ledger {
         Ok(Writing { transaction, turn, ledger: self, signer, next_seq, tip })
     }
 
+    /// Changes derived tables in one transaction, in a writer's turn but with no key.
+    pub fn tend<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _turn = self.take_turn()?;
+        let transaction = Transaction::new_unchecked(self.sql(), TransactionBehavior::Immediate)?;
+        let done = work()?;
+        transaction.commit()?;
+        Ok(done)
+    }
+
     /// Our next signature vouches for the whole chain, so it must not go on top of a forged tip.
     fn check_tip(&self, tip: Row<'_>, signer: &Signer) -> Result<EventId> {
         let id = tip.id();

@@ -1,0 +1,130 @@
+//! What the analyst writes: diary lines, room notes and snaps.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::is_false;
+use crate::content::FileId;
+use crate::protocol::id::{Id, Slug};
+use crate::protocol::vocabulary::Move;
+use crate::text::joined;
+
+/// The BLAKE3 of `legger/once/v1`, a NUL and a `--once` key.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct OnceKey(pub String);
+
+impl OnceKey {
+    pub fn of(key: &str) -> Self {
+        Self(blake3::hash(format!("legger/once/v1\0{key}").as_bytes()).to_string())
+    }
+}
+
+/// A line of the diary. The text is the analyst's own words.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DiaryLogged {
+    pub kind: String,
+    /// What the kind acts on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ids: Vec<Id>,
+    /// What was given in `--ids` and has the shape of no id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// The successors of a merge or a split.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub into: Vec<Id>,
+    /// The ids in the prose, whether or not they resolved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mentions: Vec<Id>,
+    #[serde(rename = "move")]
+    pub movement: Option<Move>,
+    /// Present on a line written by `mint`, `define`, `place` or `unplace`.
+    pub change: Option<SchemeChange>,
+    /// The earlier event that this line puts right.
+    pub corrects: Option<u64>,
+    /// Whether the line says what comes next, with `next:`.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub next: bool,
+    /// The words of the line as rendered, by which the diary is cut into parts.
+    pub words: u64,
+    /// The first event of the batch that wrote this line.
+    pub batch: Option<u64>,
+    pub once: Option<OnceKey>,
+}
+
+/// A change to the scheme of categories.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SchemeChange {
+    /// The text is the definition.
+    Mint { category: Slug },
+    /// The text is the new definition.
+    Define { category: Slug },
+    /// The text, if any, is the quote in the source's words and the reason.
+    Place { item: Id, category: Slug, contrary: bool },
+    /// The text, if any, is the reason.
+    Unplace { item: Id, categories: Vec<Slug> },
+}
+
+impl DiaryLogged {
+    /// Whether this is a categorization move, which takes its own snap.
+    pub fn is_move(&self) -> bool {
+        self.kind == "move" || self.movement.is_some()
+    }
+
+    /// What to call the move that this line makes.
+    pub fn move_name(&self) -> String {
+        match (&self.movement, &self.change) {
+            (Some(movement), _) => movement.to_string(),
+            (None, Some(SchemeChange::Define { .. })) => "redefining".to_owned(),
+            (None, _) => "unnamed".to_owned(),
+        }
+    }
+
+    /// Every id that the line acts on or mentions.
+    pub fn named(&self) -> impl Iterator<Item = &Id> {
+        self.ids.iter().chain(&self.into).chain(&self.mentions)
+    }
+
+    /// The line as the diary shows it: what a scheme verb did, then the analyst's words.
+    pub fn wording(&self, text: &str) -> String {
+        let did = match &self.change {
+            None => return text.to_owned(),
+            Some(SchemeChange::Mint { category }) => format!("minted c/{category}"),
+            Some(SchemeChange::Define { category }) => format!("redefined c/{category}"),
+            Some(SchemeChange::Place { item, category, contrary }) => {
+                let against = if *contrary { " as a contrary case" } else { "" };
+                format!("placed {item} in c/{category}{against}")
+            }
+            Some(SchemeChange::Unplace { item, categories }) => {
+                format!("unplaced {item} from c/{}", joined(categories, ", c/"))
+            }
+        };
+        if text.is_empty() { did } else { format!("{did}: {text}") }
+    }
+}
+
+/// A room's note was written. The text is the note.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NoteWritten {
+    pub room: Slug,
+    /// False in the notes stage. Later, a note can only be added to.
+    pub addition: bool,
+    pub mentions: Vec<Id>,
+    pub words: u64,
+    pub batch: Option<u64>,
+    pub once: Option<OnceKey>,
+}
+
+/// The analyst's `out/` folder was hashed, and its own files stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SnapTaken {
+    pub name: String,
+    pub tree: FileId,
+    /// How many files the tree holds.
+    pub count: u64,
+    /// The diary line of the move that took this snap.
+    #[serde(rename = "move")]
+    pub movement: Option<u64>,
+    pub batch: Option<u64>,
+    pub once: Option<OnceKey>,
+}

@@ -1,0 +1,60 @@
+//! What the analyst was served, and what it was refused.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::coverage::Piece;
+use crate::protocol::id::{Id, Lines};
+
+/// A page went to the analyst. The text, if any, is what it searched for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PageServed {
+    /// The verb, or `packet` for a leg's first message.
+    pub verb: String,
+    /// The ids and names that were asked for, as resolved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    /// The flag that chose the verb's form, such as `grep`.
+    pub flag: Option<String>,
+    /// How many entries come before this page.
+    pub offset: u64,
+    pub limit: u64,
+    /// How many entries this page holds.
+    pub lines: u64,
+    pub total: u64,
+    /// Present when the page is only a piece of one long entry.
+    pub piece: Option<Piece>,
+    /// The lines of rooms that the page shows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passages: Vec<Id>,
+}
+
+impl PageServed {
+    /// The entries on the page, numbered from 1.
+    pub fn entries(&self) -> Lines {
+        Lines { first: self.offset.saturating_add(1), last: self.offset.saturating_add(self.lines) }
+    }
+}
+
+/// A call was refused. The text is JSON: its `args` and the `message` that it got.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CallRefused {
+    /// Absent when the call named none of the analyst's verbs.
+    pub verb: Option<String>,
+    pub code: String,
+}
+
+/// The text of a [`CallRefused`].
+#[derive(Default, Serialize, Deserialize)]
+pub struct RefusalText {
+    pub args: Vec<String>,
+    pub message: String,
+}
+
+/// The agent read a file with a tool of its own, not through a verb.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileRead {
+    pub tool: String,
+    /// From the analyst's folder, if the file is inside it.
+    pub path: String,
+}

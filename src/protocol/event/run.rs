@@ -1,0 +1,108 @@
+//! What the operator does to a run.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::content::FileId;
+use crate::protocol::id::{Id, Slug};
+use crate::protocol::stage::StageRules;
+
+/// A run began. This is event 0, and its text is the method question.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RunCreated {
+    /// The public key that signs every event.
+    pub key: String,
+    #[serde(default)]
+    pub mode: Mode,
+    /// The release of legger that made the run.
+    pub release: Option<String>,
+}
+
+/// How much of the protocol a run follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Stages, legs, a head, briefs and the recall probe.
+    Staged,
+    /// The same for a person alone, without briefs or the probe.
+    Solo,
+    /// Only a signed diary: no stages, legs or head.
+    #[default]
+    Bare,
+}
+
+/// A room was added. Its text never changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RoomAdded {
+    pub room: Slug,
+    /// Rooms that share a case are counted as one.
+    pub case: Option<String>,
+    pub lines: u64,
+    pub words: u64,
+    /// The lines as served: UTF-8, each ended by a line feed.
+    pub text: FileId,
+    /// The file as it was given. A table gives several rooms one original.
+    pub original: FileId,
+    /// The original's usual extension, such as `docx`. Its name is not kept: it may be a person's.
+    pub format: String,
+}
+
+/// A stored file under its name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct NamedFile {
+    pub name: String,
+    pub file: FileId,
+}
+
+/// A stage and its shelf reached the analyst, or did so again after the operator edited them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StageHandedOver {
+    pub stage: String,
+    pub file: NamedFile,
+    pub rules: StageRules,
+    pub shelf: Vec<NamedFile>,
+}
+
+/// The operator asked the analyst to pause at the next safe stop.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PauseRequested {}
+
+/// The operator took back a request to pause.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PauseCleared {}
+
+/// The operator replied to an interview. The next leg must read the reply before it writes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ReplyRecorded {
+    /// The leg that was interviewed.
+    pub about: String,
+    pub file: FileId,
+}
+
+/// The operator overrode a rule to open this leg: a departure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RuleOverridden {
+    pub flag: Override,
+    /// The ids of the head that did not resolve.
+    pub ids: Vec<Id>,
+}
+
+/// The flag that overrode a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Override {
+    Repair,
+    NoSandbox,
+}
+
+/// The operator erased texts or files. The text of this event says why.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ContentErased {
+    /// The earlier events that lost their text.
+    pub events: Vec<u64>,
+    /// The stored files that were removed.
+    pub files: Vec<FileId>,
+    /// The rooms that can no longer be served.
+    pub rooms: Vec<Slug>,
+}

@@ -1,0 +1,115 @@
+//! How a leg may end, and every reason that it may not.
+
+use super::head::{self, HEAD};
+use crate::error::{Error, Result};
+use crate::protocol::event::{HeadChecked, Mode};
+use crate::protocol::state::{Leg, Run, State};
+use crate::text::{counted, excerpt, joined};
+
+/// The ending that the analyst asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ending {
+    pub cut: String,
+    pub finish: bool,
+}
+
+impl Ending {
+    /// Reads `done`'s flags.
+    pub fn asked(run: &Run, finish: bool, cut: Option<&str>) -> Result<Self> {
+        let at_interview = run.step().is_some_and(|step| step.interview);
+        let refuse = |message: String, hint| Err(Error::refused("bad-cut", message, hint));
+        match cut.map(str::to_lowercase).as_deref() {
+            Some("interview") if !at_interview => refuse(
+                "this step is no interview point".into(),
+                "`legger done --finish` completes it",
+            ),
+            Some("pause") if finish => {
+                refuse("a paused leg cannot finish its step".into(), "give --pause or --finish")
+            }
+            Some("interview") => Ok(Self::finishing(run, true)),
+            None | Some("close") if finish => Ok(Self::finishing(run, at_interview)),
+            None => Ok(Self { cut: "close".into(), finish }),
+            Some(name) if is_cut_name(name) => Ok(Self { cut: name.to_owned(), finish }),
+            Some(name) => refuse(
+                format!("“{}” cannot name a cut", excerpt(name, 60)),
+                "use up to 40 letters, digits and hyphens, such as packets-out",
+            ),
+        }
+    }
+
+    fn finishing(run: &Run, at_interview: bool) -> Self {
+        let waits = at_interview && run.mode != Mode::Solo;
+        Self { cut: if waits { "interview" } else { "close" }.into(), finish: true }
+    }
+
+    /// Where the brief must lie, if this ending needs one.
+    pub fn brief(&self, run: &Run, leg: &Leg) -> Option<String> {
+        let needed = self.finish && run.mode != Mode::Solo && run.step()?.interview;
+        needed.then(|| format!("out/interview/{}.md", leg.id))
+    }
+}
+
+fn is_cut_name(name: &str) -> bool {
+    (1..=40).contains(&name.len())
+        && name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_')
+        && !matches!(name, "open" | "abandoned")
+}
+
+/// What is wrong with the head that a leg would close on.
+pub fn head_faults(state: &State, leg: &Leg, check: &HeadChecked) -> Result<Vec<Error>> {
+    let mut faults = Vec::from_iter(head::too_long(check));
+    faults.extend(head::unresolved(state, check)?);
+    if leg.head_at_open == Some(check.file) || check.words == 0 {
+        let fault = if check.words == 0 { "is empty" } else { "was not rewritten in this leg" };
+        let hint = format!("rewrite {HEAD} to say where the argument now stands");
+        faults.push(Error::refused("head-not-rewritten", format!("the head {fault}"), hint));
+    }
+    if leg.ended.as_ref().is_some_and(|ended| ended.head != check.file) {
+        faults.push(Error::refused(
+            "head-changed",
+            "the head changed after `done`",
+            "say `legger done` again, and then leave the head as it is",
+        ));
+    }
+    Ok(faults)
+}
+
+/// What else the ending needs, given which files of the analyst's folder exist.
+pub fn ending_faults(
+    run: &Run,
+    leg: &Leg,
+    ending: &Ending,
+    exists: impl Fn(&str) -> bool,
+) -> Vec<Error> {
+    let mut faults = Vec::new();
+    if ending.cut == "pause" && leg.pause_line.is_none() {
+        faults.push(Error::refused(
+            "no-pause-line",
+            "the diary has no pause line from this leg",
+            "log your working hypothesis and your next room or item: `legger log --kind pause TEXT`",
+        ));
+    }
+    let outputs = run.step().filter(|_| ending.finish).map_or(&[][..], |step| &step.outputs);
+    faults.extend(outputs.iter().filter(|output| !exists(output)).map(|output| {
+        let message = format!("step {} is not finished without {output}", leg.place.step);
+        Error::refused("missing-output", message, format!("write {output}, or leave out --finish"))
+    }));
+    faults
+}
+
+/// All the reasons as one refusal.
+pub fn every_reason(what: String, mut reasons: Vec<Error>) -> Option<Error> {
+    let code = reasons.first()?.code();
+    if reasons.len() == 1 {
+        return reasons.pop().map(|only| only.at(what));
+    }
+    let count = counted(reasons.len() as u64, "reason");
+    let message = format!("{what}, for {count}:\n- {}", joined(&reasons, "\n- "));
+    let mut hints: Vec<_> = Vec::new();
+    for hint in reasons.iter().map(Error::hint) {
+        if !hints.contains(&hint) {
+            hints.push(hint);
+        }
+    }
+    Some(Error::refused(code, message, joined(hints, "; ")))
+}

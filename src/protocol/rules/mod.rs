@@ -1,0 +1,10 @@
+//! The rules. Each looks at the state and gives an event or a refusal.
+
+pub mod diary;
+pub mod ending;
+pub mod gate;
+pub mod head;
+pub mod scheme;
+pub mod sequence;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,180 @@
+//! What may be minted, placed, merged and split.
+
+use super::diary::{Allowed, finish_line, require_words};
+use crate::error::{Error, Result};
+use crate::protocol::event::{DiaryLogged, SchemeChange};
+use crate::protocol::id::{Id, Lines, Slug};
+use crate::protocol::state::{Room, State, without_prefix};
+use crate::text::joined;
+
+pub fn mint(state: &State, name: &str, definition: &str) -> Result<Allowed<DiaryLogged>> {
+    let category = Slug::new(without_prefix(name, "c/"))?;
+    require_words(definition, "a definition")?;
+    if let Some(used) = state.categories.get(&category.key())? {
+        let (fate, hint) = match &used.retired {
+            Some(retired) => (format!(" and {retired}"), "choose another name".to_owned()),
+            None => (String::new(), format!("change it with `legger define c/{} TEXT`", used.name)),
+        };
+        let (name, minted) = (&used.name, used.definitions[0]);
+        let message = format!("c/{name} was minted at e/{minted}{fate}, and a name is used once");
+        return Err(Error::refused("name-used", message, hint));
+    }
+    let ids = vec![Id::Category(category.clone())];
+    changing(state, "minted", ids, SchemeChange::Mint { category }, definition)
+}
+
+pub fn define(state: &State, name: &str, definition: &str) -> Result<Allowed<DiaryLogged>> {
+    let category = live_category(state, name)?;
+    require_words(definition, "a definition")?;
+    let ids = vec![Id::Category(category.clone())];
+    changing(state, "move", ids, SchemeChange::Define { category }, definition)
+}
+
+/// Places `item`, which has been resolved. `text` is the quote and the reason.
+pub fn place(
+    state: &State,
+    item: Id,
+    category: &str,
+    contrary: bool,
+    text: &str,
+) -> Result<Allowed<DiaryLogged>> {
+    let category = live_category(state, category)?;
+    check_placeable(state, &item)?;
+    if let Id::Category(child) = &item
+        && (*child == category || state.descendants([child.clone()])?.contains(&category))
+    {
+        return Err(would_contain_itself(&category));
+    }
+    let earlier = state.placement(&item, &category)?.map(|earlier| earlier.line);
+    let ids = vec![Id::Category(category.clone()), item.clone()];
+    let change = SchemeChange::Place { item, category, contrary };
+    let mut allowed = changing(state, "placed", ids, change, text)?;
+    allowed.warnings.extend(earlier.map(|line| format!("this replaces the placement at e/{line}")));
+    Ok(allowed)
+}
+
+/// Refuses what cannot be placed anywhere: lines never served, a retired category, a distinction.
+pub fn check_placeable(state: &State, item: &Id) -> Result<()> {
+    let why = "lines never served cannot be placed";
+    match item {
+        Id::Category(_) => require_live(state, item),
+        Id::Passage(room, lines) => require_served(&*state.room(room.as_str())?, *lines, why),
+        Id::Room(room) => {
+            let room = state.room(room.as_str())?;
+            require_served(&room, Lines { first: 1, last: room.lines }, why)
+        }
+        Id::Distinction(_) | Id::Event(_) => Err(Error::refused(
+            "not-placeable",
+            format!("{item} cannot be placed"),
+            "place a passage, a room or a category",
+        )),
+    }
+}
+
+pub fn unplace(
+    state: &State,
+    item: &str,
+    from: Option<&str>,
+    why: &str,
+) -> Result<Allowed<DiaryLogged>> {
+    let item = state.anything(item)?;
+    let from = from.map(|name| live_category(state, name)).transpose()?;
+    let homes = state.homes_of(&item)?.into_iter().map(|home| home.category);
+    let categories: Vec<_> =
+        homes.filter(|home| from.as_ref().is_none_or(|from| from == home)).collect();
+    if categories.is_empty() {
+        let place = from.map_or("any category".to_owned(), |from| format!("c/{from}"));
+        let hint = format!("`legger wiki {}` lists its placements", item.subject());
+        return Err(Error::refused("not-placed", format!("{item} is not placed in {place}"), hint));
+    }
+    let ids = categories.iter().cloned().map(Id::Category).chain([item.clone()]).collect();
+    changing(state, "unplaced", ids, SchemeChange::Unplace { item, categories }, why)
+}
+
+/// Checks what a `kept`, `dropped`, `merged` or `split` line would do.
+pub fn check_settlement(state: &State, line: &DiaryLogged) -> Result<()> {
+    let kind = line.kind.as_str();
+    if !matches!(kind, "kept" | "dropped" | "merged" | "split") {
+        return Ok(());
+    }
+    let is_category = |id: &&Id| matches!(id, Id::Category(_));
+    let settles = |id: &&Id| matches!(id, Id::Category(_) | Id::Distinction(_));
+    line.ids.iter().try_for_each(|id| require_live(state, id))?;
+    line.into.iter().filter(is_category).try_for_each(|id| require_live(state, id))?;
+    let acts = line.ids.iter().any(|id| settles(&id));
+    let has_categories = line.ids.iter().any(|id| is_category(&id));
+    let need = match (kind, line.into.len()) {
+        (_, 1..) if !acts => "the categories or distinctions that it ends, in --ids",
+        ("merged", 0 | 2..) if acts => "one successor, in --into",
+        ("split", 0 | 1) if acts => "two successors or more, in --into",
+        _ if !line.into.iter().all(|id| settles(&id)) => "categories or distinctions in --into",
+        _ if has_categories && !line.into.iter().all(|id| is_category(&id)) => {
+            "categories to succeed categories"
+        }
+        ("merged", _) if has_categories => return check_merge(state, line),
+        _ => return Ok(()),
+    };
+    let example = match kind {
+        "merged" => "--ids c/one,c/two --into c/both",
+        _ => "--ids c/both --into c/one,c/two",
+    };
+    let hint = format!("mint any new successor, then `legger log TEXT --kind {kind} {example}`");
+    Err(Error::refused("bad-move", format!("a {kind} line needs {need}"), hint))
+}
+
+/// A merge makes one category of several, which must not then lie below itself.
+fn check_merge(state: &State, line: &DiaryLogged) -> Result<()> {
+    let all = line.ids.iter().chain(&line.into).filter(|id| matches!(id, Id::Category(_)));
+    let merged: Vec<Slug> = all.filter_map(Id::slug).cloned().collect();
+    let between = state.descendants(merged.clone())?.into_iter().filter(|it| !merged.contains(it));
+    let below = state.descendants(between)?;
+    match merged.last() {
+        Some(heir) if merged.iter().any(|it| below.contains(it)) => Err(would_contain_itself(heir)),
+        _ => Ok(()),
+    }
+}
+
+pub fn require_served(room: &Room, lines: Lines, why: &str) -> Result<()> {
+    let Some(gap) = room.served.lines.first_gap(lines) else { return Ok(()) };
+    Err(Error::refused(
+        "not-served",
+        format!("line {gap} of r/{} has not been served, and {why}", room.name),
+        format!("read on with `legger room r/{} --offset {}`", room.name, gap - 1),
+    ))
+}
+
+fn live_category(state: &State, typed: &str) -> Result<Slug> {
+    let name = state.category(typed)?.name.clone();
+    require_live(state, &Id::Category(name.clone())).map(|()| name)
+}
+
+fn require_live(state: &State, id: &Id) -> Result<()> {
+    let Some(settled) = state.settlement(id)? else { return Ok(()) };
+    let hint = match (id, settled.into.is_empty()) {
+        (Id::Distinction(_), _) => {
+            format!("reopen it with `legger log TEXT --kind opened --ids {id}`")
+        }
+        (_, false) => format!("use {}", joined(&settled.into, " or ")),
+        (_, true) => "mint a category under a new name".to_owned(),
+    };
+    Err(Error::refused("retired", format!("{id} was {settled} at e/{}", settled.line), hint))
+}
+
+fn would_contain_itself(category: &Slug) -> Error {
+    Error::refused(
+        "cycle",
+        format!("c/{category} would come to contain itself"),
+        "`legger view scheme` shows what lies in what; `legger unplace` takes a category out",
+    )
+}
+
+fn changing(
+    state: &State,
+    kind: &str,
+    ids: Vec<Id>,
+    change: SchemeChange,
+    text: &str,
+) -> Result<Allowed<DiaryLogged>> {
+    let line = DiaryLogged { kind: kind.into(), ids, change: Some(change), ..Default::default() };
+    finish_line(state, line, text)
+}

@@ -1,0 +1,1 @@
+//! Each rule, as given, when, then.

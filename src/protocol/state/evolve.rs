@@ -1,0 +1,312 @@
+//! The fold: what each event does to the state.
+//!
+//! Nothing here judges. The rules ran before the event was signed, so a stricter release still
+//! replays an older ledger.
+
+use super::*;
+use crate::protocol::coverage::Coverage;
+use crate::protocol::event::*;
+use crate::protocol::id::{Id, Lines};
+
+/// A diary part takes no more lines once it has this many words.
+const PART_WORDS: u64 = 1_500;
+
+impl State<'_> {
+    /// Folds the next event.
+    pub fn evolve(&mut self, event: &Event) -> Result<()> {
+        let seq = self.run.events;
+        self.run.events += 1;
+        if let Some(key) = event.once() {
+            self.once.slot(&key.0)?.get_or_insert(seq);
+        }
+        if let Some((stage, log)) = event.read_log(self.run.stage_name()) {
+            let logs = self.logs_of(&stage.to_owned())?;
+            let span = if log == ReadLog::Cite { &mut logs.cite } else { &mut logs.mem };
+            span.get_or_insert((seq, seq)).1 = seq;
+        }
+        match event {
+            Event::RunCreated(created) => self.run.mode = created.mode,
+            Event::RoomAdded(added) => self.add_room(seq, added),
+            Event::StageHandedOver(handed) => self.hand_over(seq, handed)?,
+            Event::PauseRequested(_) => self.run.pause_requested = Some(seq),
+            Event::PauseCleared(_) => self.run.pause_requested = None,
+            Event::ReplyRecorded(_) => self.run.replies_waiting.push(seq),
+            Event::ContentErased(erased) => self.erase(seq, erased)?,
+            Event::LegOpened(opened) => self.open_leg(seq, opened),
+            Event::HeadChecked(check) => self.check_head(check),
+            Event::ContextCompacted(_) => self.compact(),
+            Event::LegEnded(ended) => self.end_leg(Some(ended)),
+            Event::LegReopened(_) => self.end_leg(None),
+            Event::LegClosed(closed) => self.close_leg(seq, closed),
+            Event::PageServed(page) => self.serve(seq, page)?,
+            Event::DiaryLogged(line) => self.log(seq, line)?,
+            Event::NoteWritten(note) => self.write_note(seq, note)?,
+            Event::SnapTaken(snap) => self.take_snap(seq, snap),
+            Event::DiaryImported(line) => self.import_line(seq, line)?,
+            Event::TranscriptStored(_) => self.lists.push(TRANSCRIPTS, seq)?,
+            Event::ProbeScored(_) => self.lists.push(PROBES, seq)?,
+            Event::RuleOverridden(_)
+            | Event::AgentExited(_)
+            | Event::ProbeFailed(_)
+            | Event::CallRefused(_)
+            | Event::FileRead(_)
+            | Event::ReadImported(_) => {}
+        }
+        Ok(())
+    }
+
+    fn leg_mut(&mut self) -> Option<&mut Leg> {
+        self.run.leg.as_mut().filter(|leg| leg.closed.is_none())
+    }
+
+    fn logs_of(&mut self, stage: &str) -> Result<&mut StageLogs> {
+        let new = || StageLogs { stage: stage.to_owned(), ..StageLogs::default() };
+        Ok(self.logs.slot(stage)?.get_or_insert_with(new))
+    }
+
+    fn add_room(&mut self, seq: u64, added: &RoomAdded) {
+        self.run.rooms += 1;
+        let room = Room {
+            name: added.room.clone(),
+            case: added.case.clone(),
+            lines: added.lines,
+            words: added.words,
+            text: added.text,
+            original: added.original,
+            added: seq,
+            erased: None,
+            served: Coverage::default(),
+            last_new_lines: seq,
+            note: Vec::new(),
+        };
+        self.rooms.put(added.room.key(), room);
+    }
+
+    fn hand_over(&mut self, seq: u64, handed: &StageHandedOver) -> Result<()> {
+        let run = &mut self.run;
+        run.stage = Some(handed.stage.clone());
+        run.rules = handed.rules.clone();
+        run.notes_began |= handed.rules.notes;
+        run.audit_is_open |= handed.rules.audit;
+        for kind in &handed.rules.kinds {
+            if !run.kinds.contains(kind) {
+                run.kinds.push(kind.clone());
+            }
+        }
+        // The audit stage has the probes, transcripts and notes on disk from its first leg on.
+        if handed.rules.audit {
+            run.rendered = run.events;
+        }
+        let stage = self.stages.slot(&handed.stage)?;
+        let seq = stage.as_ref().map_or(seq, |first| first.seq);
+        *stage = Some(Stage { seq, handed: handed.clone() });
+        Ok(())
+    }
+
+    fn erase(&mut self, seq: u64, erased: &ContentErased) -> Result<()> {
+        for name in &erased.rooms {
+            if let Some(room) = self.rooms.slot(&name.key())? {
+                room.erased.get_or_insert(seq);
+            }
+        }
+        self.run.reshaped = seq;
+        self.run.last_erasure = seq;
+        self.run.rendered = self.run.events;
+        Ok(())
+    }
+
+    fn open_leg(&mut self, seq: u64, opened: &LegOpened) {
+        let run = &mut self.run;
+        run.pause_requested = None;
+        run.rooms_unwritten.clear();
+        if !run.replies_waiting.is_empty() {
+            // A reply that a broken-off leg never read is still owed.
+            if run.reply_gate.replace(Coverage::default()).is_none() {
+                run.replies.clear();
+            }
+            run.replies.append(&mut run.replies_waiting);
+        } else if let Some(served) = &mut run.reply_gate {
+            *served = Coverage::default();
+        }
+        run.leg = Some(Leg {
+            id: opened.place.to_string(),
+            place: opened.place.clone(),
+            opened: seq,
+            via: opened.via,
+            head_at_open: None,
+            pause_line: None,
+            room_pages: 0,
+            writes: 0,
+            compaction_gate: None,
+            ended: None,
+            closed: None,
+        });
+    }
+
+    fn check_head(&mut self, check: &HeadChecked) {
+        self.run.head = Some(check.file);
+        if let Some(leg) = self.leg_mut().filter(|_| check.at == Occasion::Open) {
+            leg.head_at_open = Some(check.file);
+        }
+    }
+
+    fn compact(&mut self) {
+        if let Some(leg) = self.leg_mut().filter(|leg| leg.ended.is_none()) {
+            let unread = || Some(Coverage::default());
+            leg.compaction_gate =
+                Some(Reconciling { head: unread(), stage: unread(), diary: unread() });
+        }
+    }
+
+    fn end_leg(&mut self, ended: Option<&LegEnded>) {
+        if let Some(leg) = self.leg_mut() {
+            leg.ended = ended.cloned();
+            leg.compaction_gate = None;
+        }
+    }
+
+    fn close_leg(&mut self, seq: u64, closed: &LegClosed) {
+        let LegClosed { abandoned, checkpoint: tree } = *closed;
+        self.run.rendered = self.run.events;
+        let Some(leg) = self.leg_mut() else { return };
+        leg.closed = Some(Checkpoint { seq, abandoned, tree });
+        let leg = leg.clone();
+        self.run.resume_line = match leg.outcome() {
+            "pause" | "abandoned" => leg.pause_line.or(self.run.resume_line),
+            _ => None,
+        };
+        self.legs.put(leg.id.to_lowercase(), leg);
+    }
+
+    fn serve(&mut self, seq: u64, page: &PageServed) -> Result<()> {
+        for passage in &page.passages {
+            let Id::Passage(name, lines) = passage else { continue };
+            let Some(room) = self.rooms.slot(&name.key())? else { continue };
+            if room.served.lines.first_gap(*lines).is_some() {
+                room.served.serve(*lines, page.piece);
+                room.last_new_lines = seq;
+                self.run.rooms_served += u64::from(room.is_served_whole());
+            }
+            let unwritten = &mut self.run.rooms_unwritten;
+            if page.verb == "room" && unwritten.len() < 3 && !unwritten.contains(name) {
+                unwritten.push(name.clone());
+            }
+        }
+        if page.verb == "reply" {
+            pass_gate(&mut self.run.reply_gate, page);
+        }
+        let Some(leg) = self.leg_mut() else { return Ok(()) };
+        leg.room_pages += u64::from(!page.passages.is_empty());
+        match (&mut leg.compaction_gate, page.verb.as_str()) {
+            (Some(gate), "head") => pass_gate(&mut gate.head, page),
+            (Some(gate), "stage") => pass_gate(&mut gate.stage, page),
+            (Some(gate), "diary") if page.flag.is_none() => pass_gate(&mut gate.diary, page),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn log(&mut self, seq: u64, line: &DiaryLogged) -> Result<()> {
+        let stage = self.run.stage_name().to_owned();
+        let logs = self.logs_of(&stage)?;
+        let last = logs.parts.runs().last().map(|parts| parts.last);
+        let part = last.map_or(1, |last| last + u64::from(logs.words >= PART_WORDS));
+        self.file_line(seq, (&stage, part), line.words, line.named(), &line.tags)?;
+        if line.next {
+            self.run.next_line = Some(seq);
+        }
+        if line.is_move() {
+            self.lists.push(MOVES, seq)?;
+            self.run.reshaped = seq;
+        }
+        self.count_write();
+        if let Some(leg) = self.leg_mut() {
+            // The gate lets one write through: the reconciliation.
+            leg.compaction_gate = None;
+            if line.kind == "pause" {
+                leg.pause_line = Some(seq);
+            }
+        }
+        self.reshape(seq, line)
+    }
+
+    fn import_line(&mut self, seq: u64, line: &DiaryImported) -> Result<()> {
+        if line.next {
+            self.run.next_line = Some(seq);
+        }
+        self.file_line(seq, (&line.stage, line.part), line.words, &line.mentions, &line.tags)
+    }
+
+    /// Enters a line in the diary, in its part, and under each id and tag that it names.
+    fn file_line<'a>(
+        &mut self,
+        seq: u64,
+        (stage, part): (&str, u64),
+        words: u64,
+        ids: impl IntoIterator<Item = &'a Id>,
+        tags: &[String],
+    ) -> Result<()> {
+        let logs = self.logs_of(stage)?;
+        let is_new = logs.parts.first_gap(Lines::one(part)).is_some();
+        logs.words = if is_new { words } else { logs.words.saturating_add(words) };
+        logs.parts.insert(Lines::one(part));
+        let mut lists = vec![DIARY.to_owned(), part_list(stage, part)];
+        lists.extend(ids.into_iter().map(Id::subject).chain(tags.iter().map(|tag| tag_list(tag))));
+        lists.sort_unstable();
+        lists.dedup();
+        lists.iter().try_for_each(|list| self.lists.push(list, seq))
+    }
+
+    fn write_note(&mut self, seq: u64, note: &NoteWritten) -> Result<()> {
+        if let Some(room) = self.rooms.slot(&note.room.key())? {
+            if !note.addition {
+                room.note.clear();
+            }
+            room.note.push(seq);
+        }
+        self.count_write();
+        Ok(())
+    }
+
+    fn count_write(&mut self) {
+        self.run.rooms_unwritten.clear();
+        if let Some(leg) = self.leg_mut() {
+            leg.writes += 1;
+        }
+    }
+
+    fn take_snap(&mut self, seq: u64, taken: &SnapTaken) {
+        self.run.snaps += 1;
+        let snap = Snap {
+            name: taken.name.clone(),
+            seq,
+            tree: taken.tree,
+            before: self.run.last_snap.replace(taken.tree),
+            count: taken.count,
+            movement: taken.movement,
+        };
+        self.snaps.put(crate::protocol::id::fold(&taken.name), snap);
+    }
+}
+
+/// Counts a page towards a gate, which lifts once the whole text has been served.
+fn pass_gate(gate: &mut Option<Coverage>, page: &PageServed) {
+    gate.take_if(|served| {
+        served.serve(page.entries(), page.piece);
+        served.is_whole(page.total)
+    });
+}
+
+impl Event {
+    /// The stage and the rendered read log in which this event, made during `stage`, has a line.
+    pub fn read_log<'a>(&'a self, stage: &'a str) -> Option<(&'a str, ReadLog)> {
+        let verb = match self {
+            Self::ReadImported(read) => return Some((&read.stage, read.log)),
+            Self::PageServed(page) => Some(page.verb.as_str()),
+            Self::CallRefused(refusal) => refusal.verb.as_deref(),
+            Self::DiaryLogged(_) | Self::NoteWritten(_) | Self::FileRead(_) => None,
+            _ => return None,
+        };
+        Some((stage, if verb == Some("cite") { ReadLog::Cite } else { ReadLog::Mem }))
+    }
+}

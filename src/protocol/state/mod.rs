@@ -1,0 +1,128 @@
+//! Where a run stands, folded from the bodies of its events.
+
+mod evolve;
+mod records;
+mod resolve;
+mod scheme;
+mod table;
+
+use std::borrow::Cow;
+
+pub use self::records::*;
+pub use self::resolve::without_prefix;
+use self::table::Table;
+pub use self::table::{Backing, Change, unreadable};
+use super::event::OnceKey;
+use crate::error::Result;
+
+/// The list that holds every diary line.
+pub const DIARY: &str = "diary";
+/// The list that holds the diary's categorization moves.
+pub const MOVES: &str = "moves";
+/// The list that holds the scored probes.
+pub const PROBES: &str = "probes";
+/// The list that holds the stored transcripts.
+pub const TRANSCRIPTS: &str = "transcripts";
+
+macro_rules! state {
+    ($($(#[$doc:meta])* $name:ident: $record:ty,)*) => {
+        /// Everything that the rules and the views need to know.
+        pub struct State<'b> {
+            pub run: Run,
+            $($(#[$doc])* pub $name: Table<'b, $record>,)*
+        }
+
+        impl<'b> State<'b> {
+            fn over(run: Run, backing: Option<&'b dyn Backing>) -> Self {
+                Self { run, $($name: Table::new(stringify!($name), backing),)* }
+            }
+
+            /// The records that differ from the backing store.
+            pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
+                let run = Change { table: "run", key: "", json: Some(table::print(&self.run)) };
+                [run].into_iter()$(.chain(self.$name.changes()))*
+            }
+        }
+    };
+}
+
+state! {
+    /// By [`Slug::key`](super::id::Slug::key), as are categories and distinctions.
+    rooms: Room,
+    categories: Category,
+    distinctions: Distinction,
+    /// Placements by category, then item.
+    members: Placement,
+    /// The same placements by item, then category.
+    homes: Placement,
+    /// By item, then the category that it left.
+    unplaced: Placement,
+    /// Lists of events: those named above, and the diary lines of each part, id and tag.
+    lists: u64,
+    /// By stage.
+    logs: StageLogs,
+    /// The stages that were handed over, by name.
+    stages: Stage,
+    /// The closed legs, by their ids in lower case.
+    legs: Leg,
+    /// By name in lower case.
+    snaps: Snap,
+    /// The first write under each `--once` key.
+    once: u64,
+}
+
+impl<'b> State<'b> {
+    /// The state before event 0.
+    pub fn empty() -> Self {
+        Self::over(Run::default(), None)
+    }
+
+    /// The state that `backing` holds.
+    pub fn stored(backing: &'b dyn Backing) -> Result<Self> {
+        let run = backing.get("run", "")?.as_deref().map(table::parse).transpose()?;
+        Ok(Self::over(run.unwrap_or_default(), Some(backing)))
+    }
+
+    /// The rooms in natural order: `r/day-2` before `r/day-10`.
+    pub fn rooms_in_order(&self) -> Result<Vec<Cow<'_, Room>>> {
+        let mut rooms = self.rooms.all()?;
+        rooms.sort_by(|a, b| natord::compare_ignore_case(a.name.as_str(), b.name.as_str()));
+        Ok(rooms)
+    }
+
+    /// The closed legs, oldest first.
+    pub fn legs_in_order(&self) -> Result<Vec<Cow<'_, Leg>>> {
+        let mut legs = self.legs.all()?;
+        legs.sort_by_key(|leg| leg.opened);
+        Ok(legs)
+    }
+
+    /// The stages that were handed over, oldest first.
+    pub fn stages_in_order(&self) -> Result<Vec<Cow<'_, Stage>>> {
+        let mut stages = self.stages.all()?;
+        stages.sort_by_key(|stage| stage.seq);
+        Ok(stages)
+    }
+
+    /// The snaps, oldest first.
+    pub fn snaps_in_order(&self) -> Result<Vec<Cow<'_, Snap>>> {
+        let mut snaps = self.snaps.all()?;
+        snaps.sort_by_key(|snap| snap.seq);
+        Ok(snaps)
+    }
+
+    /// The event that was first written under this key.
+    pub fn written_once(&self, key: &OnceKey) -> Result<Option<u64>> {
+        Ok(self.once.get(&key.0)?.map(Cow::into_owned))
+    }
+}
+
+/// The list of the diary lines that carry a tag.
+pub fn tag_list(tag: &str) -> String {
+    format!("#{}", super::id::fold(tag).escape_debug())
+}
+
+/// The list of the diary lines in one rendered part.
+pub fn part_list(stage: &str, part: u64) -> String {
+    format!("{DIARY}/{stage}-{part}")
+}

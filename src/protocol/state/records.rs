@@ -1,0 +1,233 @@
+//! The records that make up the state. They point at events for anything said in prose.
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::FileId;
+use crate::protocol::coverage::{Coverage, LineSet};
+use crate::protocol::event::{LegEnded, LegPlace, Mode, StageHandedOver, Via};
+use crate::protocol::id::{Id, Slug};
+use crate::protocol::stage::{StageRules, Step};
+
+/// What files are named after where there is no stage, as in a bare run.
+const NO_STAGE: &str = "xx";
+
+/// The run as a whole. Every command reads and rewrites this record, so it stays small.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    /// How many events have been folded.
+    pub events: u64,
+    pub mode: Mode,
+    pub rooms: u64,
+    /// The rooms that have been served whole.
+    pub rooms_served: u64,
+    /// The newest stage to be handed over, and its rules.
+    pub stage: Option<String>,
+    pub rules: StageRules,
+    /// The diary kinds that stages have added.
+    pub kinds: Vec<String>,
+    pub notes_began: bool,
+    pub audit_is_open: bool,
+    /// The newest leg, open or closed.
+    pub leg: Option<Leg>,
+    /// The newest version of the head to be checked.
+    pub head: Option<FileId>,
+    /// The newest diary line with `next:`.
+    pub next_line: Option<u64>,
+    /// The pause line that the next or present leg resumes from.
+    pub resume_line: Option<u64>,
+    /// The distinct rooms served since the analyst last wrote, up to three.
+    pub rooms_unwritten: Vec<Slug>,
+    pub pause_requested: Option<u64>,
+    /// The replies that wait for the next leg.
+    pub replies_waiting: Vec<u64>,
+    /// The replies that `reply` serves.
+    pub replies: Vec<u64>,
+    /// How much of those has been served, until all of it has.
+    pub reply_gate: Option<Coverage>,
+    pub snaps: u64,
+    pub last_snap: Option<FileId>,
+    /// The newest move or erasure, either of which can change any wiki page.
+    pub reshaped: u64,
+    pub last_erasure: u64,
+    /// The generated files on disk are rendered from this many events.
+    pub rendered: u64,
+}
+
+impl Run {
+    /// The leg that has not been closed, whether or not the analyst is done with it.
+    pub fn open_leg(&self) -> Option<&Leg> {
+        self.leg.as_ref().filter(|leg| leg.closed.is_none())
+    }
+
+    pub fn stage_name(&self) -> &str {
+        self.stage.as_deref().unwrap_or(NO_STAGE)
+    }
+
+    /// The step of the newest leg.
+    pub fn step(&self) -> Option<&Step> {
+        let place = &self.leg.as_ref()?.place;
+        self.rules.steps.iter().find(|step| step.name == place.step)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Leg {
+    pub id: String,
+    pub place: LegPlace,
+    pub opened: u64,
+    pub via: Via,
+    /// The head as this leg found it.
+    pub head_at_open: Option<FileId>,
+    pub pause_line: Option<u64>,
+    /// Pages of rooms served, and lines and notes written: whether the leg did anything.
+    pub room_pages: u64,
+    pub writes: u64,
+    pub compaction_gate: Option<Reconciling>,
+    pub ended: Option<LegEnded>,
+    pub closed: Option<Checkpoint>,
+}
+
+impl Leg {
+    /// How the leg ended: its cut, or `abandoned`.
+    pub fn outcome(&self) -> &str {
+        match (&self.closed, &self.ended) {
+            (Some(Checkpoint { abandoned: true, .. }), _) => "abandoned",
+            (_, Some(ended)) => &ended.cut,
+            (_, None) => "open",
+        }
+    }
+}
+
+/// What the analyst has read again since a compaction. `None` stands for all of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reconciling {
+    pub head: Option<Coverage>,
+    pub stage: Option<Coverage>,
+    pub diary: Option<Coverage>,
+}
+
+impl Reconciling {
+    /// The verbs that have yet to be read to their end.
+    pub fn unread(&self) -> Vec<&'static str> {
+        let verbs = [("head", &self.head), ("stage", &self.stage), ("diary", &self.diary)];
+        verbs.into_iter().filter(|(_, unread)| unread.is_some()).map(|(verb, _)| verb).collect()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Checkpoint {
+    /// The event that closed the leg.
+    pub seq: u64,
+    pub abandoned: bool,
+    pub tree: FileId,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stage {
+    /// The event that first handed it over.
+    pub seq: u64,
+    /// Its newest version.
+    pub handed: StageHandedOver,
+}
+
+/// Where one stage's rendered diary parts and read logs come from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StageLogs {
+    pub stage: String,
+    /// The numbers of its diary parts, and the words in the last.
+    pub parts: LineSet,
+    pub words: u64,
+    /// The first and last event of each read log.
+    pub mem: Option<(u64, u64)>,
+    pub cite: Option<(u64, u64)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Room {
+    pub name: Slug,
+    pub case: Option<String>,
+    pub lines: u64,
+    pub words: u64,
+    pub text: FileId,
+    pub original: FileId,
+    pub added: u64,
+    pub erased: Option<u64>,
+    pub served: Coverage,
+    /// The newest event to have served lines that no earlier one had.
+    pub last_new_lines: u64,
+    /// The note, then what was added to it.
+    pub note: Vec<u64>,
+}
+
+impl Room {
+    pub fn is_served_whole(&self) -> bool {
+        self.served.is_whole(self.lines)
+    }
+
+    /// What this room is counted under when cases are counted.
+    pub fn case_key(&self) -> String {
+        match &self.case {
+            Some(case) => format!("case {}", crate::protocol::id::fold(case)),
+            None => self.name.key(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Category {
+    pub name: Slug,
+    /// The line that minted it, then each line that redefined it.
+    pub definitions: Vec<u64>,
+    /// What was merged or split into it.
+    pub sources: Vec<Id>,
+    pub retired: Option<Settlement>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Distinction {
+    pub name: Slug,
+    /// The line that last opened it.
+    pub opened: u64,
+    pub sources: Vec<Id>,
+    pub settled: Option<Settlement>,
+}
+
+/// The diary line that settled a distinction or retired a category.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settlement {
+    pub line: u64,
+    /// `kept`, `dropped`, `merged` or `split`.
+    pub kind: String,
+    pub into: Vec<Id>,
+}
+
+impl std::fmt::Display for Settlement {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.into.is_empty() {
+            true => f.write_str(&self.kind),
+            false => write!(f, "{} into {}", self.kind, crate::text::joined(&self.into, ", ")),
+        }
+    }
+}
+
+/// A passage, room or category in a category.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    pub item: Id,
+    pub category: Slug,
+    pub contrary: bool,
+    /// The line that placed it. Among the unplaced, the line that took it out.
+    pub line: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snap {
+    pub name: String,
+    pub seq: u64,
+    pub tree: FileId,
+    /// The tree of the snap before it.
+    pub before: Option<FileId>,
+    pub count: u64,
+    /// The diary line of the move that took it.
+    pub movement: Option<u64>,
+}

@@ -1,0 +1,169 @@
+//! From an id as it was typed to the thing that it names.
+
+use super::*;
+use crate::error::Error;
+use crate::protocol::id::{self, Id, Slug};
+use crate::text::{counted, excerpt, nearest};
+
+impl State<'_> {
+    /// The id as the ledger spells it, if it names anything.
+    pub fn lookup(&self, id: &Id) -> Result<Option<Id>> {
+        let name = match id {
+            Id::Room(room) => self.rooms.get(&room.key())?.map(|room| room.name.clone()),
+            Id::Passage(room, lines) => (self.rooms.get(&room.key())?)
+                .filter(|room| {
+                    1 <= lines.first && lines.first <= lines.last && lines.last <= room.lines
+                })
+                .map(|room| room.name.clone()),
+            Id::Category(slug) => self.categories.get(&slug.key())?.map(|it| it.name.clone()),
+            Id::Distinction(slug) => self.distinctions.get(&slug.key())?.map(|it| it.name.clone()),
+            Id::Event(seq) => return Ok((*seq < self.run.events).then(|| id.clone())),
+        };
+        Ok(name.map(|name| id.renamed(name)))
+    }
+
+    /// The id as the ledger spells it, or a refusal with the nearest name.
+    pub fn resolve(&self, id: &Id) -> Result<Id> {
+        self.lookup(id)?.map_or_else(|| Err(self.unknown(id)?), Ok)
+    }
+
+    /// The distinct ids in prose, each with whether it resolves.
+    pub fn mentions(&self, prose: &str) -> Result<Vec<(Id, bool)>> {
+        let mut seen = std::collections::HashSet::new();
+        let mut found = Vec::new();
+        for (typed, _) in id::mentions(prose) {
+            let mention = self.mention(typed)?;
+            if seen.insert(mention.0.clone()) {
+                found.push(mention);
+            }
+        }
+        Ok(found)
+    }
+
+    /// One id out of prose as the ledger spells it, and whether it resolves.
+    pub fn mention(&self, typed: Id) -> Result<(Id, bool)> {
+        let shorter = typed.slug().into_iter().flat_map(Slug::before_each_cjk);
+        for candidate in [typed.clone()].into_iter().chain(shorter.map(|slug| typed.renamed(slug)))
+        {
+            if let Some(id) = self.lookup(&candidate)? {
+                return Ok((id, true));
+            }
+        }
+        Ok((typed, false))
+    }
+
+    /// The room that an argument names, with or without `r/`.
+    pub fn room(&self, typed: &str) -> Result<Cow<'_, Room>> {
+        let name = Slug::for_room(without_prefix(typed, "r/"))?;
+        self.rooms.get(&name.key())?.map_or_else(|| Err(self.unknown(&Id::Room(name))?), Ok)
+    }
+
+    /// The category that an argument names, with or without `c/`.
+    pub fn category(&self, typed: &str) -> Result<Cow<'_, Category>> {
+        let name = Slug::new(without_prefix(typed, "c/"))?;
+        self.categories
+            .get(&name.key())?
+            .map_or_else(|| Err(self.unknown(&Id::Category(name))?), Ok)
+    }
+
+    /// What an argument names where several sorts would do. Without a prefix, a room comes first.
+    pub fn anything(&self, typed: &str) -> Result<Id> {
+        if let Some(id) = Id::parse(typed.trim()) {
+            return self.resolve(&id);
+        }
+        let guesses: Vec<Id> = ["r", "c", "q"]
+            .iter()
+            .filter_map(|prefix| Id::parse(&format!("{prefix}/{}", typed.trim())))
+            .collect();
+        for guess in &guesses {
+            if let Some(id) = self.lookup(guess)? {
+                return Ok(id);
+            }
+        }
+        match guesses.first() {
+            Some(room) => Err(self.unknown(room)?),
+            None => Err(Error::refused(
+                "unknown-id",
+                format!("“{}” is not an id", excerpt(typed, 60)),
+                "write r/ROOM, r/ROOM:12-15, c/CATEGORY or q/DISTINCTION",
+            )),
+        }
+    }
+
+    /// How a category was retired or a distinction settled, which names any successor.
+    pub fn settlement(&self, id: &Id) -> Result<Option<Settlement>> {
+        Ok(match id {
+            Id::Category(slug) => {
+                self.categories.get(&slug.key())?.and_then(|it| it.retired.clone())
+            }
+            Id::Distinction(slug) => {
+                self.distinctions.get(&slug.key())?.and_then(|it| it.settled.clone())
+            }
+            _ => None,
+        })
+    }
+
+    /// The refusal of an id that does not resolve.
+    pub fn unknown(&self, id: &Id) -> Result<Error> {
+        let refusal = |cause: String, hint: String| {
+            Error::refused("unknown-id", format!("{id} {cause}"), hint)
+        };
+        let (noun, names, how): (_, Vec<Slug>, _) = match id {
+            Id::Event(_) => {
+                let tip = self.run.events.saturating_sub(1);
+                return Ok(refusal(
+                    "has not happened".into(),
+                    format!("the newest event is e/{tip}"),
+                ));
+            }
+            Id::Room(name) | Id::Passage(name, _) => {
+                if let Some(room) = self.rooms.get(&name.key())? {
+                    let cause = format!(
+                        "is no passage: r/{} has {}",
+                        room.name,
+                        counted(room.lines, "line")
+                    );
+                    return Ok(refusal(
+                        cause,
+                        format!("give lines from 1 to {}, in order", room.lines),
+                    ));
+                }
+                let names = self.rooms.all()?.iter().map(|it| it.name.clone()).collect();
+                ("room", names, "`legger rooms` lists them".to_owned())
+            }
+            Id::Category(_) => {
+                let names = self.categories.all()?.iter().map(|it| it.name.clone()).collect();
+                ("category", names, "`legger view scheme` lists them".to_owned())
+            }
+            Id::Distinction(_) => {
+                let names = self.distinctions.all()?.iter().map(|it| it.name.clone()).collect();
+                (
+                    "distinction",
+                    names,
+                    format!("`legger log TEXT --kind opened --ids {id}` opens it"),
+                )
+            }
+        };
+        let wanted = id.slug().map_or("", Slug::as_str);
+        let cause = match nearest(wanted, &names) {
+            Some(name) => format!("names no {noun}; the nearest is {}", id.renamed(name.clone())),
+            None => format!("names no {noun}, and there is none yet"),
+        };
+        Ok(refusal(cause, how))
+    }
+}
+
+impl AsRef<str> for Slug {
+    fn as_ref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+/// Where a verb takes one sort of id, its prefix is optional.
+pub fn without_prefix<'a>(typed: &'a str, prefix: &str) -> &'a str {
+    let typed = typed.trim();
+    match typed.split_at_checked(prefix.len()) {
+        Some((start, rest)) if start.eq_ignore_ascii_case(prefix) => rest,
+        _ => typed,
+    }
+}

@@ -1,0 +1,211 @@
+//! The scheme: categories, distinctions and placements, and what diary lines do to them.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::protocol::event::{DiaryLogged, SchemeChange};
+use crate::protocol::id::{Id, Slug};
+
+/// Sorts a room before its passages, and those by their lines.
+fn item_key(item: &Id) -> String {
+    match item {
+        Id::Passage(_, lines) => {
+            format!("{}:{:010}-{:010}", item.subject(), lines.first, lines.last)
+        }
+        whole => format!("{}:", whole.subject()),
+    }
+}
+
+fn member_key(category: &Slug, item: &Id) -> String {
+    format!("{}\t{}", category.key(), item_key(item))
+}
+
+fn home_key(item: &Id, category: &Slug) -> String {
+    format!("{}\t{}", item_key(item), category.key())
+}
+
+fn owned(placements: Vec<Cow<'_, Placement>>) -> Vec<Placement> {
+    placements.into_iter().map(Cow::into_owned).collect()
+}
+
+impl State<'_> {
+    /// What is placed in a category: categories first, then rooms and passages.
+    pub fn members_of(&self, category: &Slug) -> Result<Vec<Placement>> {
+        self.members.under(&format!("{}\t", category.key())).map(owned)
+    }
+
+    /// The categories that are placed in a category.
+    pub fn children_of(&self, category: &Slug) -> Result<Vec<Slug>> {
+        let members = self.members.under(&format!("{}\tc/", category.key()))?;
+        Ok(members.iter().filter_map(|member| member.item.slug().cloned()).collect())
+    }
+
+    /// Where exactly this item is placed.
+    pub fn homes_of(&self, item: &Id) -> Result<Vec<Placement>> {
+        self.homes.under(&format!("{}\t", item_key(item))).map(owned)
+    }
+
+    /// Where a room and its passages are placed.
+    pub fn placements_in(&self, room: &Slug) -> Result<Vec<Placement>> {
+        self.homes.under(&item_key(&Id::Room(room.clone()))).map(owned)
+    }
+
+    pub fn placement(&self, item: &Id, category: &Slug) -> Result<Option<Cow<'_, Placement>>> {
+        self.members.get(&member_key(category, item))
+    }
+
+    /// Every category below these, at any depth.
+    pub fn descendants(
+        &self,
+        categories: impl IntoIterator<Item = Slug>,
+    ) -> Result<BTreeSet<Slug>> {
+        let mut found = BTreeSet::new();
+        let mut to_visit: Vec<Slug> = categories.into_iter().collect();
+        while let Some(category) = to_visit.pop() {
+            let children = self.children_of(&category)?;
+            to_visit.extend(children.into_iter().filter(|child| found.insert(child.clone())));
+        }
+        Ok(found)
+    }
+
+    /// Folds a diary line into the scheme alone.
+    pub fn reshape(&mut self, seq: u64, line: &DiaryLogged) -> Result<()> {
+        match (&line.change, line.kind.as_str()) {
+            (Some(change), _) => self.change_scheme(seq, change),
+            (None, "opened") => line.ids.iter().try_for_each(|id| self.open_distinction(seq, id)),
+            (None, "kept" | "dropped" | "merged" | "split") => {
+                let ending = line.ids.iter().filter(|id| !line.into.contains(id));
+                ending.into_iter().try_for_each(|id| self.settle(seq, line, id))
+            }
+            (None, _) => Ok(()),
+        }
+    }
+
+    fn change_scheme(&mut self, seq: u64, change: &SchemeChange) -> Result<()> {
+        match change {
+            SchemeChange::Mint { category } | SchemeChange::Define { category } => {
+                let new = || Category {
+                    name: category.clone(),
+                    definitions: Vec::new(),
+                    sources: Vec::new(),
+                    retired: None,
+                };
+                self.categories
+                    .slot(&category.key())?
+                    .get_or_insert_with(new)
+                    .definitions
+                    .push(seq);
+            }
+            SchemeChange::Place { item, category, contrary } => {
+                let (item, category) = (item.clone(), category.clone());
+                self.forget_unplaced(&item)?;
+                self.place(Placement { item, category, contrary: *contrary, line: seq });
+            }
+            SchemeChange::Unplace { item, categories } => {
+                let (left, kept): (Vec<_>, Vec<_>) = (self.homes_of(item)?.into_iter())
+                    .partition(|home| categories.contains(&home.category));
+                for placement in left {
+                    self.take_out(&placement);
+                    if kept.is_empty() {
+                        self.list_as_unplaced(seq, placement);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn open_distinction(&mut self, seq: u64, id: &Id) -> Result<()> {
+        let Id::Distinction(name) = id else { return Ok(()) };
+        let new =
+            || Distinction { name: name.clone(), opened: seq, sources: Vec::new(), settled: None };
+        let distinction = self.distinctions.slot(&name.key())?.get_or_insert_with(new);
+        if distinction.settled.take().is_some() {
+            distinction.opened = seq;
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, seq: u64, line: &DiaryLogged, id: &Id) -> Result<()> {
+        let settlement = Settlement { line: seq, kind: line.kind.clone(), into: line.into.clone() };
+        match id {
+            Id::Distinction(name) => {
+                if let Some(distinction) = self.distinctions.slot(&name.key())? {
+                    distinction.settled = Some(settlement);
+                }
+            }
+            Id::Category(name) if line.kind != "kept" => self.retire(name, settlement)?,
+            _ => return Ok(()),
+        }
+        for successor in &line.into {
+            self.open_distinction(seq, successor)?;
+            let sources = match successor {
+                Id::Category(name) => {
+                    self.categories.slot(&name.key())?.as_mut().map(|c| &mut c.sources)
+                }
+                Id::Distinction(name) => {
+                    self.distinctions.slot(&name.key())?.as_mut().map(|d| &mut d.sources)
+                }
+                _ => None,
+            };
+            sources.into_iter().for_each(|sources| sources.push(id.clone()));
+        }
+        Ok(())
+    }
+
+    /// A merge carries a category's placements to its successor. A split or a drop unplaces them.
+    fn retire(&mut self, name: &Slug, settlement: Settlement) -> Result<()> {
+        let id = Id::Category(name.clone());
+        let heir =
+            settlement.into.first().and_then(Id::slug).filter(|_| settlement.kind == "merged");
+        for member in self.members_of(name)? {
+            self.take_out(&member);
+            match heir {
+                Some(heir) => self.inherit(Placement { category: heir.clone(), ..member })?,
+                None => self.list_as_unplaced(settlement.line, member),
+            }
+        }
+        for home in self.homes_of(&id)? {
+            self.take_out(&home);
+            if let Some(heir) = heir {
+                self.inherit(Placement { item: Id::Category(heir.clone()), ..home })?;
+            }
+        }
+        self.forget_unplaced(&id)?;
+        if let Some(category) = self.categories.slot(&name.key())? {
+            category.retired = Some(settlement);
+        }
+        Ok(())
+    }
+
+    /// Carries a placement over, unless the heir has its own or would contain itself.
+    fn inherit(&mut self, placement: Placement) -> Result<()> {
+        let is_itself = placement.item == Id::Category(placement.category.clone());
+        if !is_itself && self.placement(&placement.item, &placement.category)?.is_none() {
+            self.place(placement);
+        }
+        Ok(())
+    }
+
+    fn place(&mut self, placement: Placement) {
+        self.homes.put(home_key(&placement.item, &placement.category), placement.clone());
+        self.members.put(member_key(&placement.category, &placement.item), placement);
+    }
+
+    fn take_out(&mut self, placement: &Placement) {
+        self.homes.remove(home_key(&placement.item, &placement.category));
+        self.members.remove(member_key(&placement.category, &placement.item));
+    }
+
+    fn list_as_unplaced(&mut self, line: u64, placement: Placement) {
+        let key = home_key(&placement.item, &placement.category);
+        self.unplaced.put(key, Placement { line, ..placement });
+    }
+
+    fn forget_unplaced(&mut self, item: &Id) -> Result<()> {
+        for left in owned(self.unplaced.under(&format!("{}\t", item_key(item)))?) {
+            self.unplaced.remove(home_key(&left.item, &left.category));
+        }
+        Ok(())
+    }
+}
