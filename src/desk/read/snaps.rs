@@ -1,0 +1,173 @@
+//! `snap list`, `snap show`, `snap diff` and `snap check`.
+
+use std::collections::BTreeSet;
+
+use rusqlite::Connection;
+use serde_json::json;
+
+use super::{Reader, Reading};
+use crate::content::{self, Change, Folder, Hashing, Kind, Store, Treat};
+use crate::desk::grammar::{Format, SnapDiff};
+use crate::desk::page::{Entry, Listing};
+use crate::error::{Error, Result};
+use crate::projection::Book;
+use crate::projection::generated::b3sum_line;
+use crate::protocol::id::fold;
+use crate::protocol::state::Snap;
+use crate::text::{counted, excerpt, nearest};
+
+pub fn list<'a>(book: &'a Book) -> Result<Reading<'a>> {
+    let listing = Listing::of(book.state.snaps_in_order()?, |snap| {
+        let Snap { name, seq, count, movement, .. } = &**snap;
+        let mut text = format!("{name}  e/{seq}, {}", counted(*count, "file"));
+        text.extend(movement.map(|line| format!(", for the move at e/{line}")));
+        Ok(Entry::new(text, json!({"name": name, "seq": seq, "files": count, "move": movement})))
+    });
+    Ok(Reading::from(listing.or_else("(no snaps yet)")).about("list"))
+}
+
+pub fn show<'a>(book: &Book, name: &str) -> Result<Reading<'a>> {
+    let snap = named(book, name)?;
+    let mut files = book.ledger.files().list(&snap.tree)?;
+    // b3sum would follow a link, and a snap hashes only where the link points.
+    files.retain(|file| file.kind != Kind::Link);
+    let listing = Listing::of(files, |file| {
+        Ok(Entry::new(
+            b3sum_line(&file.id, &file.path),
+            json!({"path": file.path, "hash": file.id}),
+        ))
+    });
+    Ok(Reading {
+        format: Some(Format::Tsv),
+        ..Reading::from(listing).about("show").about(snap.name)
+    })
+}
+
+pub fn diff<'a>(reader: Reader, names: &SnapDiff) -> Result<Reading<'a>> {
+    let (book, store) = (reader.book, reader.book.ledger.files());
+    let first = named(book, &names.before)?;
+    let second = names.after.as_deref().map(|name| named(book, name)).transpose()?;
+    let (title, files, before, after) = match (&second, first.movement) {
+        (Some(second), _) => {
+            let files = store.diff(Some(&first.tree), &second.tree)?;
+            (format!("from {} to {}", first.name, second.name), files, first.seq, second.seq)
+        }
+        (None, Some(line)) => {
+            let title = format!("the move at e/{line}, and the files since the snap before it");
+            (title, store.diff(first.before.as_ref(), &first.tree)?, line, first.seq)
+        }
+        (None, None) => (
+            format!("from {} to now", first.name),
+            since(reader, &first)?,
+            first.seq,
+            book.state.run.events,
+        ),
+    };
+    let mut lines = vec![format!("# {title}"), "## Files".to_owned()];
+    lines.extend(files.iter().map(|change| format!("{:<8} {}", how(change), change.path)));
+    lines.extend(files.is_empty().then(|| "(the same)".to_owned()));
+    lines.push("## Scheme (- before, + after)".to_owned());
+    let scheme = scheme_changes(book, before, after)?;
+    lines.extend(scheme.is_empty().then(|| "(the same)".to_owned()));
+    lines.extend(scheme);
+    let reading =
+        Reading::from(Listing::of_text(&lines.join("\n"))).about("diff").about(first.name);
+    Ok(second.into_iter().fold(reading, |reading, second| reading.about(second.name)))
+}
+
+/// What the scheme lost and gained between its first `before` events and its first `after`.
+fn scheme_changes(book: &Book, before: u64, after: u64) -> Result<Vec<String>> {
+    let (before, after) = (facts(&book.scheme_at(before)?)?, facts(&book.scheme_at(after)?)?);
+    let lost = before.difference(&after).map(|fact| format!("- {fact}"));
+    Ok(lost.chain(after.difference(&before).map(|fact| format!("+ {fact}"))).collect())
+}
+
+/// The scheme as sentences that can be compared.
+fn facts(book: &Book) -> Result<BTreeSet<String>> {
+    let mut facts = BTreeSet::new();
+    for category in book.state.categories.all()?.iter().filter(|it| it.retired.is_none()) {
+        let definition = category.definitions.last().map(|&seq| book.event(seq)).transpose()?;
+        let definition = excerpt(definition.as_ref().map_or("", |it| it.prose()), 400);
+        facts.insert(format!("c/{}: {definition}", category.name));
+    }
+    for placed in book.state.members.all()? {
+        let against = if placed.contrary { ", a contrary case" } else { "" };
+        facts.insert(format!("c/{} holds {}{against}", placed.category, placed.item));
+    }
+    for distinction in book.state.distinctions.all()? {
+        let status = distinction.settled.as_ref().map_or("open".to_owned(), ToString::to_string);
+        facts.insert(format!("q/{} is {status}", distinction.name));
+    }
+    Ok(facts)
+}
+
+pub fn check<'a>(reader: Reader, name: &str) -> Result<Reading<'a>> {
+    let snap = named(reader.book, name)?;
+    let changes = since(reader, &snap)?;
+    let broken = changes.iter().filter(|change| change.before.is_some()).count() as u64;
+    let refusal = (broken > 0).then(|| {
+        let message = format!("{} of snap {} changed or went", counted(broken, "file"), snap.name);
+        Error::refused(
+            "snap-differs",
+            message,
+            format!("`legger snap diff {}` says more", snap.name),
+        )
+    });
+    let listing = Listing::of(changes, |change| {
+        let (how, path) = (how(change), &change.path);
+        Ok(Entry::new(format!("{how:<8} {path}"), json!({"path": path, "change": how})))
+    });
+    let listing = listing.or_else(format!("all {} unchanged", counted(snap.count, "file")));
+    Ok(Reading::from(listing).about("check").about(snap.name).failing(refusal))
+}
+
+fn how(change: &Change) -> &'static str {
+    match (&change.before, &change.after) {
+        (None, _) => "added",
+        (_, None) => "gone",
+        _ => "changed",
+    }
+}
+
+/// How the files on disk differ from a snap, each hashed again.
+fn since(reader: Reader, snap: &Snap) -> Result<Vec<Change>> {
+    let work = reader.work.ok_or_else(|| {
+        let hint = "compare two snaps with `snap diff A B`";
+        Error::refused("no-folder", "a bundle or a past moment has no folder to compare with", hint)
+    })?;
+    let mut now: std::collections::BTreeMap<_, _> =
+        hashes(work)?.into_iter().map(|file| (file.path.clone(), file)).collect();
+    let mut changes = Vec::new();
+    for then in reader.book.ledger.files().list(&snap.tree)? {
+        let after = now.remove(&then.path);
+        if after.as_ref().is_none_or(|after| after.id != then.id) {
+            changes.push(Change { path: then.path.clone(), before: Some(then), after });
+        }
+    }
+    changes.extend(now.into_iter().map(|(path, file)| Change {
+        path,
+        before: None,
+        after: Some(file),
+    }));
+    Ok(changes)
+}
+
+/// Hashes `out/` into a store in memory, so that reading adds nothing to the ledger.
+fn hashes(work: &Folder) -> Result<Vec<content::Entry>> {
+    let scratch = Connection::open_in_memory()?;
+    scratch.execute_batch(Store::SCHEMA)?;
+    let store = Store::new(&scratch);
+    let treat = |path: &str| if path == "out/_snap" { Treat::Skip } else { Treat::Generated };
+    store.list(&content::snapshot(store, work, "out", Hashing::Everything, &treat)?.tree)
+}
+
+fn named(book: &Book, typed: &str) -> Result<Snap> {
+    if let Some(snap) = book.state.snaps.get(&fold(typed))? {
+        return Ok(snap.into_owned());
+    }
+    let snaps = book.state.snaps.all()?;
+    let nearest = nearest(typed, snaps.iter().map(|snap| &snap.name));
+    let nearest = nearest.map_or(String::new(), |name| format!("; the nearest is {name}"));
+    let message = format!("“{}” names no snap{nearest}", excerpt(typed, 60));
+    Err(Error::refused("unknown-snap", message, "`legger snap list` lists them"))
+}

@@ -1,0 +1,186 @@
+//! One call, from its arguments to its event and its answer.
+
+use serde_json::json;
+
+use super::answer::{Answer, Response};
+use super::check::Check;
+use super::grammar::{AnalystVerb, Paging, Verb};
+use super::page::Listing;
+use super::read::{Reader, Reading, Served};
+use super::request::{Grammar, Parsed, Request};
+use super::write::Pen;
+use super::{Desk, PAUSE_FILE};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ledger::Actor;
+use crate::projection::Writer;
+use crate::protocol::event::{CallRefused, Mode, RefusalText};
+use crate::protocol::rules::gate;
+use crate::protocol::vocabulary::VERBS;
+use crate::text::{excerpt, joined};
+
+/// How a call reached the desk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    Direct,
+    Keeper,
+}
+
+impl Desk {
+    /// Serves one call of the analyst's.
+    pub fn call(&self, request: &Request, channel: Channel) -> Response {
+        self.answer(request, channel).respond(request.has("--json"))
+    }
+
+    /// The same, before it is put into words.
+    pub fn answer(&self, request: &Request, channel: Channel) -> Answer {
+        let served = self.parse(request).and_then(|parsed| match parsed {
+            Parsed::Help(help) => Ok(Answer::new(help.clone(), json!({"help": help}))),
+            Parsed::Call(call) => self.serve(call.verb, request, channel),
+        });
+        served.unwrap_or_else(|error| match error.kind() {
+            // What the call did before it was refused has been rolled back.
+            ErrorKind::Refused | ErrorKind::Usage => self
+                .write(|writer| self.conclude(writer, error.into(), request))
+                .unwrap_or_else(Answer::from),
+            _ => error.into(),
+        })
+    }
+
+    fn grammar(&self) -> std::cell::RefMut<'_, Grammar> {
+        self.grammar.get_or_init(|| Grammar::new().into()).borrow_mut()
+    }
+
+    fn parse(&self, request: &Request) -> Result<Parsed> {
+        match request.command() {
+            Some(command) if request.verb().is_none() && command != "help" => Err(Error::refused(
+                "not-a-verb",
+                format!(
+                    "`{}` is not one of the analyst's verbs",
+                    excerpt(&command.to_string_lossy(), 60)
+                ),
+                format!("use one of {}", joined(VERBS, ", ")),
+            )),
+            _ => self.grammar().parse(&request.args),
+        }
+    }
+
+    fn serve(&self, mut verb: AnalystVerb, request: &Request, channel: Channel) -> Result<Answer> {
+        let mut is_dry_run = false;
+        if let AnalystVerb::Verb(verb) = &mut verb {
+            request.fill_texts(verb)?;
+            is_dry_run = verb.care().is_some_and(|care| care.dry_run);
+        }
+        let mut writer = self.begin()?;
+        let answer = self.serve_in(&mut writer, &verb, request, channel)?;
+        if is_dry_run {
+            return Ok(dry_run(answer));
+        }
+        let answer = self.conclude(&mut writer, answer, request)?;
+        writer.commit().map(|()| answer)
+    }
+
+    /// Serves a call inside the caller's transaction.
+    fn serve_in(
+        &self,
+        writer: &mut Writer,
+        verb: &AnalystVerb,
+        request: &Request,
+        channel: Channel,
+    ) -> Result<Answer> {
+        let name = match verb {
+            AnalystVerb::Verb(verb) if verb.care().is_some() => {
+                let mut pen = Pen { writer, work: &self.work, batch: None };
+                return pen.serve(verb, &request.input, &mut self.grammar());
+            }
+            AnalystVerb::Verb(verb) => verb.name(),
+            AnalystVerb::Audit(_) => "audit",
+        };
+        gate::admit(&writer.state().run, name, false)?;
+        let served = self.page(writer, name, verb, channel)?;
+        let receipt =
+            writer.record(Actor::Analyst, served.event.clone(), served.search.as_deref())?;
+        let rule_20 = gate::rule_20_notice(&writer.state().run);
+        Ok(served.answer(&request.typed(), Some(&receipt)).warning(rule_20))
+    }
+
+    fn page(
+        &self,
+        writer: &mut Writer,
+        name: &str,
+        verb: &AnalystVerb,
+        channel: Channel,
+    ) -> Result<Served> {
+        let turn = |reading: Reading, paging: &Paging| {
+            if paging.all && channel == Channel::Keeper {
+                let hint = "read a page at a time: the footer gives the next command";
+                return Err(Error::refused("paged", "the keeper does not serve --all", hint));
+            }
+            reading.turn_to(name, paging)
+        };
+        let reader = Reader { book: &writer.book, work: Some(&self.work) };
+        match verb {
+            AnalystVerb::Audit(paging) => turn(audit(reader)?, paging),
+            AnalystVerb::Verb(Verb::Validate(asked)) => {
+                let check = Check::asked(reader, asked.open)?;
+                check.record(writer, Actor::Analyst)?;
+                turn(Reading::report(&check), &asked.paging)
+            }
+            AnalystVerb::Verb(verb) => {
+                let (reading, paging) = Reading::of(reader, verb)?;
+                turn(reading, paging)
+            }
+        }
+    }
+
+    /// Logs a refusal that served no page, and passes on a request to pause.
+    fn conclude(&self, writer: &mut Writer, answer: Answer, request: &Request) -> Result<Answer> {
+        if let Some(refusal) = answer.refusal.as_ref().filter(|_| answer.footer.is_none()) {
+            let args = request.words().iter().take(40).map(|arg| clipped(arg)).collect();
+            let text = json!(RefusalText { args, message: clipped(&refusal.to_string()) });
+            let refused =
+                CallRefused { verb: request.verb().map(Into::into), code: refusal.code().into() };
+            writer.record(Actor::Analyst, refused, Some(&text.to_string()))?;
+        }
+        let run = &writer.state().run;
+        let is_asked = run.pause_requested.is_some() || self.work.exists(PAUSE_FILE);
+        Ok(answer.warning(gate::pause_notice(run).filter(|_| is_asked)))
+    }
+}
+
+/// Runs a reading verb without an event.
+pub fn look(reader: Reader, mut verb: Verb, request: &Request) -> Result<Answer> {
+    request.fill_texts(&mut verb)?;
+    if reader.book.state.run.mode == Mode::Bare {
+        gate::admit_to_bare_run(verb.name())?;
+    }
+    let (reading, paging) = Reading::of(reader, &verb)?;
+    // A table bound for a file is given whole, unless a page of it was asked for.
+    let all =
+        paging.all || reading.is_data() && paging.page.or(paging.offset).or(paging.limit).is_none();
+    let served = reading.turn_to(verb.name(), &Paging { all, ..paging.clone() })?;
+    let mut answer = served.answer(&request.typed(), None);
+    answer.footer.take_if(|_| all && answer.is_data);
+    Ok(answer)
+}
+
+fn audit(reader: Reader) -> Result<Reading> {
+    Ok(Listing::of_text(&reader.book.question()?).into())
+}
+
+/// What a write would have done. Its receipt is left out, since no such event exists.
+fn dry_run(answer: Answer) -> Answer {
+    if answer.refusal.is_some() {
+        return answer;
+    }
+    let did = answer.json.get("did").and_then(|did| did.as_str()).unwrap_or_default();
+    let text = format!("dry run, so nothing was written; otherwise: {did}");
+    Answer::new(text, json!({"dry_run": true, "did": did})).warning(answer.warnings)
+}
+
+/// A refused call's words are kept for the record, but not without bound.
+fn clipped(text: &str) -> String {
+    match text.char_indices().nth(4_000) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,94 @@
+//! Taking snaps.
+
+use super::{Pen, Written};
+use crate::content::{self, Folder, Hashing, Snapshot, Treat};
+use crate::error::{Error, Result};
+use crate::ledger::Actor;
+use crate::projection::Book;
+use crate::projection::generated::is_generated;
+use crate::protocol::event::{OnceKey, SnapTaken};
+use crate::protocol::id::fold;
+use crate::protocol::state::State;
+use crate::text::{counted, excerpt};
+
+/// What is no part of the analyst's work: the operator's signal, and what an agent's sandbox
+/// leaves at the top of the folder.
+const NOT_WORK: [&str; 14] = [
+    "out/_snap",
+    ".pause",
+    ".claude",
+    ".bashrc",
+    ".bash_profile",
+    ".profile",
+    ".zshrc",
+    ".zprofile",
+    ".gitconfig",
+    ".gitmodules",
+    ".ripgreprc",
+    ".mcp.json",
+    ".idea",
+    ".vscode",
+];
+
+pub fn take(
+    pen: &mut Pen,
+    name: &str,
+    movement: Option<u64>,
+    once: Option<OnceKey>,
+) -> Result<Written> {
+    check_name(pen.writer.state(), name)?;
+    let Snapshot { tree, files: count, skipped } =
+        store(&pen.writer.book, pen.work, "out", Hashing::Changed)?;
+    let taken = SnapTaken { name: name.to_owned(), tree, count, movement, batch: pen.batch, once };
+    let receipt = pen.writer.record(Actor::Analyst, taken, None)?;
+    let did = format!("took the snap {name} of {}", counted(count, "file"));
+    Ok(Written { receipt, did, warnings: left_out(skipped), snap: Some(name.to_owned()) })
+}
+
+/// Stores a folder of the analyst's as a tree. Generated files are only hashed.
+pub fn store(book: &Book, work: &Folder, under: &str, hashing: Hashing) -> Result<Snapshot> {
+    let audit_is_open = book.state.run.audit_is_open;
+    let treat = |path: &str| match path {
+        _ if NOT_WORK.contains(&path) => Treat::Skip,
+        _ if is_generated(path, audit_is_open) => Treat::Generated,
+        _ => Treat::Store,
+    };
+    work.make_dir("out")?;
+    content::snapshot(book.ledger.files(), work, under, hashing, &treat)
+}
+
+/// Warnings for what a snap could not hold.
+pub fn left_out(skipped: Vec<String>) -> Vec<String> {
+    skipped.iter().take(20).map(|reason| format!("left out of the snap: {reason}")).collect()
+}
+
+/// A name that no snap has: `stem` with a number, which may be left off unless it is `numbered`.
+pub fn free_name(state: &State, stem: &str, numbered: bool) -> Result<String> {
+    let mut number = state.run.snaps + 1;
+    let mut name = if numbered { format!("{stem}-{number}") } else { stem.to_owned() };
+    while state.snaps.get(&fold(&name))?.is_some() {
+        number += 1;
+        name = format!("{stem}-{number}");
+    }
+    Ok(name)
+}
+
+fn check_name(state: &State, name: &str) -> Result<()> {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    if !is_plain || !name.starts_with(char::is_alphanumeric) || name.len() > 200 {
+        let hint = "use up to 200 letters, digits, hyphens and dots, with no path: before-merge";
+        return Err(Error::refused(
+            "bad-name",
+            format!("“{}” cannot name a snap", excerpt(name, 60)),
+            hint,
+        ));
+    }
+    match state.snaps.get(&fold(name))? {
+        None => Ok(()),
+        Some(used) => Err(Error::refused(
+            "name-used",
+            format!("the snap {} was taken at e/{}, and a name is used once", used.name, used.seq),
+            "choose another name",
+        )),
+    }
+}

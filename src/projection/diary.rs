@@ -1,0 +1,150 @@
+//! Diary lines and room notes as they are read back.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Book;
+use crate::error::Result;
+use crate::protocol::event::{Event, Recorded};
+use crate::protocol::id::Id;
+use crate::protocol::state::{Room, State, unreadable};
+use crate::text::joined;
+
+/// One line of the diary, ours or imported.
+#[derive(Clone, Debug, Serialize)]
+pub struct DiaryLine {
+    pub seq: u64,
+    /// UTC in whole seconds. An imported line reports its own.
+    pub t: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub leg: Option<String>,
+    pub kind: String,
+    /// Ids and tags.
+    pub ids: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub into: Vec<Id>,
+    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
+    pub movement: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrects: Option<u64>,
+    pub text: String,
+    /// Every id that the line acts on or mentions.
+    #[serde(skip)]
+    pub named: Vec<Id>,
+}
+
+impl DiaryLine {
+    /// The diary line that an event is, if it is one.
+    pub fn of(recorded: &Recorded) -> Option<Self> {
+        let blank = Self {
+            seq: recorded.seq,
+            t: whole_seconds(&recorded.time).to_owned(),
+            leg: recorded.leg.clone(),
+            kind: String::new(),
+            ids: Vec::new(),
+            into: Vec::new(),
+            movement: None,
+            corrects: None,
+            text: String::new(),
+            named: Vec::new(),
+        };
+        match &recorded.event {
+            Event::DiaryLogged(line) => Some(Self {
+                kind: line.kind.clone(),
+                ids: line.ids.iter().map(Id::to_string).chain(line.tags.clone()).collect(),
+                into: line.into.clone(),
+                movement: line.is_move().then(|| line.move_name()),
+                corrects: line.corrects,
+                text: line.wording(recorded.prose()),
+                named: line.named().cloned().collect(),
+                ..blank
+            }),
+            Event::DiaryImported(line) => {
+                let original = serde_json::from_str::<Value>(recorded.prose()).unwrap_or_default();
+                Some(Self {
+                    t: line.reported.clone().unwrap_or_default(),
+                    kind: line.kind.clone(),
+                    ids: line.tags.clone(),
+                    text: original["text"].as_str().unwrap_or(recorded.prose()).to_owned(),
+                    named: line.mentions.clone(),
+                    ..blank
+                })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Display for DiaryLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "e/{} {}", self.seq, self.t)?;
+        self.leg.iter().try_for_each(|leg| write!(f, " {leg}"))?;
+        write!(f, " {}", self.kind)?;
+        let unsaid: Vec<_> = self
+            .ids
+            .iter()
+            .filter(|&id| !self.into.is_empty() || !self.text.contains(id))
+            .collect();
+        if !unsaid.is_empty() {
+            write!(f, " {}", joined(unsaid, ","))?;
+        }
+        if !self.into.is_empty() {
+            write!(f, " into {}", joined(&self.into, ","))?;
+        }
+        self.corrects.iter().try_for_each(|seq| write!(f, " corrects e/{seq}"))?;
+        // Indented, a second line of prose cannot pass for another entry.
+        write!(f, " | {}", self.text.replace('\n', "\n    "))
+    }
+}
+
+/// `2026-12-25T10:12:26`, as the aggregator's logs have it.
+pub fn whole_seconds(time: &str) -> &str {
+    time.get(..19).unwrap_or(time)
+}
+
+impl<'l> Book<'l> {
+    pub fn diary_line(&self, seq: u64) -> Result<DiaryLine> {
+        DiaryLine::of(&self.event(seq)?).ok_or_else(unreadable)
+    }
+
+    /// The lines of one of the state's lists, oldest first.
+    pub fn diary_lines(&self, list: &str) -> Result<Vec<DiaryLine>> {
+        self.state.lists.entries(list)?.into_iter().map(|seq| self.diary_line(seq)).collect()
+    }
+
+    /// A room's note, then a dated line for each addition.
+    pub fn note(&self, room: &Room) -> Result<String> {
+        let mut parts = Vec::new();
+        for &seq in &room.note {
+            let written = self.event(seq)?;
+            let Event::NoteWritten(note) = &written.event else { return Err(unreadable()) };
+            parts.push(match note.addition {
+                false => written.prose().to_owned(),
+                true => {
+                    let (day, leg) = (written.time.get(..10), written.leg.as_deref());
+                    format!(
+                        "Added {} in {}: {}",
+                        day.unwrap_or("?"),
+                        leg.unwrap_or("?"),
+                        written.prose()
+                    )
+                }
+            });
+        }
+        Ok(parts.join("\n\n"))
+    }
+
+    /// A book that holds only the scheme, as it was after the first `events` events.
+    pub fn scheme_at(&self, events: u64) -> Result<Book<'l>> {
+        let mut state = State::empty();
+        let diary = self.state.lists.entries(crate::protocol::state::DIARY)?;
+        for seq in diary.into_iter().take_while(|&seq| seq < events) {
+            if let Event::DiaryLogged(line) = self.event(seq)?.event {
+                state.reshape(seq, &line)?;
+            }
+        }
+        Ok(Book { ledger: self.ledger, state })
+    }
+}
