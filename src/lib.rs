@@ -1,5 +1,6 @@
 //! The signed, hash-chained memory and audit trail of a long analysis.
 
+mod cli;
 mod content;
 mod desk;
 mod error;
@@ -10,4 +11,6 @@ mod projection;
 mod protocol;
 mod text;
 
+#[doc(hidden)]
+pub use cli::main;
 pub use error::{Error, ErrorKind, Result};

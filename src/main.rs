@@ -1,3 +1,5 @@
 //! The `legger` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    legger::main()
+}

@@ -1,3 +1,4 @@
 //! What comes in from other tools and what goes out to them.
 
+pub mod add;
 pub mod rooms;

@@ -1,1 +1,14 @@
-//! The life of a leg: open, launch, keep, close, interview and publish.
+//! The life of a run and its legs: open, launch, keep, close, interview and publish.
+
+pub mod close;
+pub mod init;
+pub mod open;
+mod packet;
+pub mod pause;
+pub mod recall;
+pub mod replay;
+pub mod reply;
+pub mod restore;
+pub mod settings;
+pub mod stages;
+pub mod status;

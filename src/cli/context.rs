@@ -1,0 +1,41 @@
+//! What every command is handed: the way to its run, and how to answer.
+
+use std::path::Path;
+
+use crate::desk::{Desk, Request, Site};
+use crate::error::Result;
+use crate::ledger::Ledger;
+
+pub struct Context<'a> {
+    pub request: &'a Request,
+    pub json: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(request: &'a Request) -> Self {
+        Self { request, json: request.has("--json") }
+    }
+
+    /// Where the search for the run starts. Other paths stay relative to the current folder.
+    pub fn directory(&self) -> &Path {
+        self.request.directory().map_or(Path::new("."), Path::new)
+    }
+
+    pub fn site(&self) -> Result<Site> {
+        Site::find(self.directory())
+    }
+
+    /// The run, for a command that signs.
+    pub fn desk(&self) -> Result<Desk> {
+        Desk::open(&self.site()?)
+    }
+
+    /// The ledger in a bundle or in a run's folder, or else this run's, for one who only reads.
+    pub fn ledger(&self, file: Option<&Path>) -> Result<Ledger> {
+        match file {
+            Some(folder) if folder.is_dir() => Site::find(folder)?.read_ledger(),
+            Some(bundle) => Ledger::open_read_only(bundle),
+            None => self.site()?.read_ledger(),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The operator's and the reviewer's commands: arguments in, an answer and an exit code out.
+//!
+//! Each command is a file with its `Args` and a `run` that calls the layers below.
+
+mod add;
+mod close;
+mod context;
+mod init;
+mod look;
+mod manual;
+mod open;
+mod pause;
+mod print;
+mod replay;
+mod restore;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::context::Context;
+use crate::desk::grammar::{Everywhere, Verb};
+use crate::desk::{Answer, Channel, Request, Response, usage_error};
+use crate::error::Result;
+
+/// The signed, hash-chained memory and audit trail of a long analysis
+#[derive(Parser)]
+#[command(name = "legger", bin_name = "legger", version, max_term_width = 100)]
+#[command(after_help = "Example: legger demo
+
+Exit codes: 0 done; 1 refused, or the audit found defects; 2 usage; 3 the ledger does not verify;
+4 the disk, the agent or the keeper failed.")]
+struct Cli {
+    #[command(flatten)]
+    everywhere: Everywhere,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    // The operator's.
+    Init(init::Args),
+    Add(add::Args),
+    Status(status::Args),
+    Open(open::Args),
+    Close(close::Args),
+    Pause(pause::Args),
+    Restore(restore::Args),
+    // The analyst's.
+    #[command(flatten)]
+    Verb(Verb),
+    // The reviewer's.
+    Look(look::Args),
+    Replay(replay::Args),
+    // Anyone's.
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+/// Runs the `legger` command with this process's arguments.
+pub fn main() -> ExitCode {
+    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    let as_json = args.iter().any(|arg| arg == "--json");
+    let response = Request::read(args, std::io::stdin()).and_then(|request| respond(&request));
+    print::print(&response.unwrap_or_else(|error| Answer::from(error).respond(as_json)))
+}
+
+fn respond(request: &Request) -> Result<Response> {
+    let context = Context::new(request);
+    let wants_help = request.has("--help") || request.has("-h");
+    // The desk parses the verbs itself, so that a call is logged even if it does not parse.
+    // Outside the keeper, `audit` is the reviewer's.
+    if request.verb().is_some_and(|verb| verb != "audit") && !wants_help {
+        return Ok(context.desk()?.call(request, Channel::Direct));
+    }
+    match Cli::try_parse_from([&"legger".into()].into_iter().chain(&request.args)) {
+        Ok(cli) => Ok(run(cli.command, &context)?.respond(context.json)),
+        Err(help) if !help.use_stderr() => {
+            Ok(Response { out: help.to_string(), ..Response::default() })
+        }
+        Err(error) => Err(usage_error(&error)),
+    }
+}
+
+fn run(command: Command, context: &Context) -> Result<Answer> {
+    match command {
+        Command::Init(args) => init::run(args, context),
+        Command::Add(args) => add::run(args, context),
+        Command::Status(_) => status::run(context),
+        Command::Open(args) => open::run(&args, context),
+        Command::Close(args) => close::run(args, context),
+        Command::Pause(args) => pause::run(&args, context),
+        Command::Restore(args) => restore::run(&args, context),
+        Command::Verb(_) => Ok(context.desk()?.answer(context.request, Channel::Direct)),
+        Command::Look(args) => look::run(args, context),
+        Command::Replay(args) => replay::run(&args, context),
+        Command::Completions(args) => Ok(manual::completions(&args)),
+        Command::Man(_) => Ok(manual::man()),
+    }
+}

@@ -1,0 +1,20 @@
+//! `legger status`.
+
+use super::Context;
+use crate::desk::Answer;
+use crate::error::Result;
+use crate::harness::status::Status;
+use crate::projection::Book;
+
+/// Say where the run stands, and what to type next
+#[derive(clap::Args)]
+#[command(after_help = "Example: legger -C myrun status")]
+pub struct Args {}
+
+pub fn run(context: &Context) -> Result<Answer> {
+    let site = context.site()?;
+    let ledger = site.read_ledger()?;
+    let _snapshot = ledger.reading()?;
+    let status = Status::of(&site, &Book::current(&ledger)?)?;
+    Ok(Answer::new(status.to_string(), status))
+}

@@ -1,0 +1,184 @@
+//! Adds rooms to a run: all of them, or none.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+
+use super::rooms::{self, ReadOptions, RoomText, Source};
+use crate::content::FileId;
+use crate::desk::{Desk, Site};
+use crate::error::{Doing, Error, Result};
+use crate::ledger::Actor;
+use crate::projection::{Receipt, Writer};
+use crate::protocol::event::RoomAdded;
+use crate::protocol::id::{Id, Slug, fold};
+use crate::protocol::rules::ending::every_reason;
+use crate::protocol::state::{Room, without_prefix};
+use crate::text::{count_words, counted, excerpt};
+
+#[derive(Default)]
+pub struct Adding {
+    pub paths: Vec<PathBuf>,
+    /// The name of the one room, in place of its file's.
+    pub name: Option<String>,
+    pub case: Option<String>,
+    pub options: ReadOptions,
+    pub dry_run: bool,
+}
+
+#[derive(Default)]
+pub struct Added {
+    /// Each new room, with its number of lines.
+    pub rooms: Vec<(Id, u64, Receipt)>,
+    /// The rooms that the run already had, word for word.
+    pub known: Vec<Id>,
+    pub warnings: Vec<String>,
+}
+
+pub fn add(desk: &Desk, adding: &Adding) -> Result<Added> {
+    let rooms::Reading { sources, skipped, mut bad } = rooms::read(&adding.paths, &adding.options);
+    let count = sources.iter().map(|source| source.rooms.len() as u64).sum();
+    if bad.is_empty() {
+        check_count(adding, count, &skipped)?;
+    }
+    let mut added = Added { warnings: skipped, ..Added::default() };
+    let mut writer = desk.begin()?;
+    for source in &sources {
+        let original = desk.ledger.files().put(&source.original)?;
+        for room in &source.rooms {
+            match add_room(&mut writer, adding, (source, original), room, &mut added) {
+                Err(refusal) if refusal.kind() == crate::ErrorKind::Refused => {
+                    bad.push(refusal.at(source.path.display()));
+                }
+                other => other?,
+            }
+        }
+    }
+    if let Some(refusal) = every_reason("no room was added".to_owned(), bad) {
+        return Err(refusal);
+    }
+    if !adding.dry_run {
+        // Before the commit, so that no room is ever in the run while its source lies open.
+        added.warnings.extend(close_sources(&desk.site, &sources)?);
+        writer.commit()?;
+        desk.ledger.settle()?;
+    }
+    Ok(added)
+}
+
+fn check_count(adding: &Adding, count: u64, skipped: &[String]) -> Result<()> {
+    if count == 0 {
+        let message = ["there is no file to add".to_owned()]
+            .iter()
+            .chain(skipped)
+            .cloned()
+            .collect::<Vec<_>>();
+        return Err(Error::refused(
+            "no-rooms",
+            message.join("\n- "),
+            "name files, or a folder that holds some",
+        ));
+    }
+    if count > 1 && adding.name.is_some() {
+        let message = format!("--as names one room, and these are {}", counted(count, "room"));
+        return Err(Error::refused(
+            "name-used",
+            message,
+            "add them one at a time, or leave out --as",
+        ));
+    }
+    Ok(())
+}
+
+fn add_room(
+    writer: &mut Writer,
+    adding: &Adding,
+    (source, original): (&Source, FileId),
+    room: &RoomText,
+    added: &mut Added,
+) -> Result<()> {
+    let name = match &adding.name {
+        Some(typed) => chosen_name(typed)?,
+        None => Slug::for_room(&room.name)?,
+    };
+    let case =
+        adding.case.as_ref().or(room.case.as_ref()).map(|case| case_name(case)).transpose()?;
+    let text = writer.book.ledger.files().put(room.text.as_bytes())?;
+    if let Some(known) = writer.state().rooms.get(&name.key())? {
+        require_same(&known, text, case.as_deref())?;
+        added.known.push(Id::Room(known.name.clone()));
+        return Ok(());
+    }
+    let lines = memchr::memchr_iter(b'\n', room.text.as_bytes()).count() as u64;
+    let event = RoomAdded {
+        room: name.clone(),
+        case,
+        lines,
+        words: count_words(&room.text),
+        text,
+        original,
+        format: source.format.to_owned(),
+    };
+    added.rooms.push((Id::Room(name), lines, writer.record(Actor::Operator, event, None)?));
+    Ok(())
+}
+
+fn chosen_name(typed: &str) -> Result<Slug> {
+    let name = without_prefix(typed, "r/");
+    if name.contains(['/', '\\']) {
+        let message = format!("“{}” has a path in it, and cannot name a room", excerpt(typed, 60));
+        return Err(Error::refused(
+            "bad-name",
+            message,
+            "give a plain name, such as --as first-meeting",
+        ));
+    }
+    Slug::for_room(name)
+}
+
+fn case_name(typed: &str) -> Result<String> {
+    use unicode_normalization::UnicodeNormalization;
+    let name: String = excerpt(typed, usize::MAX).nfc().collect();
+    if name.is_empty() || name.len() > 200 {
+        let message = format!("“{}” cannot name a case", excerpt(typed, 60));
+        return Err(Error::refused(
+            "bad-name",
+            message,
+            "give a short name, such as --case team-a",
+        ));
+    }
+    Ok(name)
+}
+
+/// Adding the same room again is a no-op. Any other room under its name is refused.
+fn require_same(known: &Room, text: FileId, case: Option<&str>) -> Result<()> {
+    let other_case = case.is_some_and(|case| known.case.as_deref().map(fold) != Some(fold(case)));
+    let clash = match known.erased {
+        Some(seq) => format!("was erased at e/{seq}"),
+        None if known.text != text => "is already the name of another text".to_owned(),
+        None if other_case => "is already in the run, and its case cannot change".to_owned(),
+        None => return Ok(()),
+    };
+    let hint = "rename the file, or add it alone with --as NAME";
+    Err(Error::refused("name-used", format!("r/{} {clash}", known.name), hint))
+}
+
+/// Notes the sources' folders, which the sandbox closes. Warns of any that it cannot close.
+fn close_sources(site: &Site, sources: &[Source]) -> Result<Vec<String>> {
+    let list = site.sources();
+    let known = fs::read_to_string(&list).unwrap_or_default();
+    let mut places: BTreeSet<PathBuf> = known.lines().map(PathBuf::from).collect();
+    let mut warnings = BTreeSet::new();
+    for source in sources {
+        let file = source.path.canonicalize().doing("find", &source.path)?;
+        match file.parent() {
+            Some(folder) if !folder.starts_with(site.work()) => places.insert(folder.to_owned()),
+            _ => warnings.insert(
+                "a source lies in work/, where the analyst can read it unlogged: move it out",
+            ),
+        };
+    }
+    let lines: String = places.iter().map(|place| format!("{}\n", place.display())).collect();
+    crate::content::Folder::open(&site.control())?.write("sources.txt", lines.as_bytes())?;
+    Ok(warnings.into_iter().map(str::to_owned).collect())
+}

@@ -1,0 +1,82 @@
+//! The operator's stage files, shelves and standing instructions, as they lie in `control/`.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::protocol::stage::StageFile;
+use crate::text::{self, TYPED_LIMIT};
+
+/// The standing instructions, in the order in which an agent gets them.
+pub const INSTRUCTIONS: [&str; 2] = ["AGENT.md", "CLAUDE.md"];
+const SHELF_FILE_LIMIT: u64 = 64 << 20;
+
+/// The stage files in a folder, in the order in which they run.
+pub fn load(folder: &Path) -> Result<Vec<StageFile>> {
+    let mut stages = Vec::new();
+    for entry in fs::read_dir(folder).map_err(|cause| text::unreadable(folder.display(), &cause))? {
+        let path = entry.map_err(|cause| text::unreadable(folder.display(), &cause))?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(stage) = StageFile::stage_of(&name) {
+            stages.push(StageFile::parse(stage, &name, text::read_file(&path, TYPED_LIMIT)?)?);
+        } else if name.to_uppercase().starts_with("STAGE-") && !is_backup(&name) {
+            return Err(bad_stages(format!("{} is not named as a stage file is", path.display())));
+        }
+    }
+    stages
+        .sort_by(|a, b| natord::compare_ignore_case(&a.stage, &b.stage).then(a.name.cmp(&b.name)));
+    if let Some([one, other]) =
+        stages.array_windows().find(|[a, b]| a.stage.eq_ignore_ascii_case(&b.stage))
+    {
+        return Err(bad_stages(format!(
+            "{} and {} are both stage {}",
+            one.name, other.name, one.stage
+        )));
+    }
+    if stages.is_empty() {
+        return Err(bad_stages(format!("{} holds no stage file", folder.display())));
+    }
+    Ok(stages)
+}
+
+fn is_backup(name: &str) -> bool {
+    ["~", ".bak", ".orig", ".swp"].iter().any(|ending| name.ends_with(ending))
+}
+
+fn bad_stages(message: String) -> Error {
+    Error::refused(
+        "bad-stage-file",
+        message,
+        "give each stage one file, named like STAGE-B1-any-title.md",
+    )
+}
+
+/// Every file below a folder of shelves, by its path from there. Hidden files are no literature.
+pub fn shelf(folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut files = Vec::new();
+    if !folder.exists() {
+        return Ok(files);
+    }
+    let walk = walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
+    let is_shown =
+        |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with(['.', '~']);
+    for entry in walk.into_iter().filter_entry(is_shown) {
+        let entry = entry.map_err(|cause| text::unreadable(folder.display(), &cause.into()))?;
+        if entry.file_type().is_file() {
+            let path = entry.path();
+            let file =
+                File::open(path).map_err(|cause| text::unreadable(path.display(), &cause))?;
+            let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
+            files.push((name, text::read_within(file, SHELF_FILE_LIMIT, path.display())?));
+        }
+    }
+    Ok(files)
+}
+
+/// The standing instructions that a folder has, by name.
+pub fn instructions(folder: &Path) -> Result<Vec<(String, String)>> {
+    let present = INSTRUCTIONS.into_iter().filter(|name| folder.join(name).exists());
+    present
+        .map(|name| Ok((name.to_owned(), text::read_file(&folder.join(name), TYPED_LIMIT)?)))
+        .collect()
+}
