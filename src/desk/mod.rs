@@ -37,8 +37,8 @@ pub struct Desk {
 
 impl Desk {
     pub fn open(site: &Site) -> Result<Self> {
-        let signer = Signer::load(&site.key())?;
-        Self::new(site, Ledger::open(&site.ledger())?, signer)
+        let signer = Signer::load(site.key())?;
+        Self::new(site, Ledger::open(site.ledger())?, signer)
     }
 
     pub fn new(site: &Site, ledger: Ledger, signer: Signer) -> Result<Self> {

@@ -64,7 +64,7 @@ impl Site {
 
     /// The ledger, for one who only reads and needs no key.
     pub fn read_ledger(&self) -> Result<Ledger> {
-        Ledger::open_read_only(&self.ledger())
+        Ledger::open_read_only(self.ledger())
     }
 
     /// The analyst's folder, made again if it is gone.

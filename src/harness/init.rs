@@ -61,7 +61,7 @@ pub fn init(root: &Path, plan: &Plan) -> Result<Created> {
         }
     }
     let signer = Signer::generate();
-    signer.save(&draft.path().join("signing.key"))?;
+    signer.save(draft.path().join("signing.key"))?;
     let receipt = first_event(&Ledger::create(draft.path().join("ledger.sqlite"))?, &signer, plan)?;
     fs::rename(draft.path(), site.control()).doing("make", site.control())?;
     fs::File::open(root).and_then(|folder| folder.sync_all()).doing("sync", root)?;

@@ -20,7 +20,7 @@ impl State<'_> {
             self.once.slot(&key.0)?.get_or_insert(seq);
         }
         if let Some((stage, log)) = event.read_log(self.run.stage_name()) {
-            let logs = self.logs_of(&stage.to_owned())?;
+            let logs = logs_of(&mut self.logs, stage)?;
             let span = if log == ReadLog::Cite { &mut logs.cite } else { &mut logs.mem };
             span.get_or_insert((seq, seq)).1 = seq;
         }
@@ -57,11 +57,6 @@ impl State<'_> {
 
     fn leg_mut(&mut self) -> Option<&mut Leg> {
         self.run.leg.as_mut().filter(|leg| leg.closed.is_none())
-    }
-
-    fn logs_of(&mut self, stage: &str) -> Result<&mut StageLogs> {
-        let new = || StageLogs { stage: stage.to_owned(), ..StageLogs::default() };
-        Ok(self.logs.slot(stage)?.get_or_insert_with(new))
     }
 
     fn add_room(&mut self, seq: u64, added: &RoomAdded) {
@@ -208,7 +203,7 @@ impl State<'_> {
 
     fn log(&mut self, seq: u64, line: &DiaryLogged) -> Result<()> {
         let stage = self.run.stage_name().to_owned();
-        let logs = self.logs_of(&stage)?;
+        let logs = logs_of(&mut self.logs, &stage)?;
         let last = logs.parts.runs().last().map(|parts| parts.last);
         let part = last.map_or(1, |last| last + u64::from(logs.words >= PART_WORDS));
         self.file_line(seq, (&stage, part), line.words, line.named(), &line.tags)?;
@@ -246,7 +241,7 @@ impl State<'_> {
         ids: impl IntoIterator<Item = &'a Id>,
         tags: &[String],
     ) -> Result<()> {
-        let logs = self.logs_of(stage)?;
+        let logs = logs_of(&mut self.logs, stage)?;
         let is_new = logs.parts.first_gap(Lines::one(part)).is_some();
         logs.words = if is_new { words } else { logs.words.saturating_add(words) };
         logs.parts.insert(Lines::one(part));
@@ -287,6 +282,11 @@ impl State<'_> {
         };
         self.snaps.put(crate::protocol::id::fold(&taken.name), snap);
     }
+}
+
+fn logs_of<'t>(logs: &'t mut Table<StageLogs>, stage: &str) -> Result<&'t mut StageLogs> {
+    let new = || StageLogs { stage: stage.to_owned(), ..StageLogs::default() };
+    Ok(logs.slot(stage)?.get_or_insert_with(new))
 }
 
 /// Counts a page towards a gate, which lifts once the whole text has been served.
