@@ -7,6 +7,8 @@ mod packet;
 pub mod pause;
 pub mod recall;
 pub mod replay;
+#[cfg(test)]
+mod replay_tests;
 pub mod reply;
 pub mod restore;
 pub mod settings;
