@@ -84,7 +84,6 @@ pub enum Occasion {
     Validate,
     Done,
     Close,
-    Import,
 }
 
 /// The agent's context was compacted. Its work waits until it has reconciled.

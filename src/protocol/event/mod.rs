@@ -92,6 +92,14 @@ events! {
     "snap.taken" => SnapTaken,
     "diary.imported" => DiaryImported,
     "read.imported" => ReadImported,
+    "broken_line.imported" => BrokenLineImported,
+    "close.imported" => CloseImported,
+    "snap.imported" => SnapImported,
+    "question.imported" => QuestionImported,
+    "probe.imported" => ProbeImported,
+    "transcript.imported" => TranscriptImported,
+    "head.imported" => HeadImported,
+    "run.imported" => RunImported,
 }
 
 impl Event {
@@ -114,6 +122,11 @@ impl Event {
             Self::LegEnded(ending) => [ending.head].into_iter().chain(ending.brief).collect(),
             Self::ReplyRecorded(reply) => vec![reply.file],
             Self::TranscriptStored(transcript) => vec![transcript.file],
+            Self::BrokenLineImported(broken) => broken.file.into_iter().collect(),
+            Self::SnapImported(snap) => vec![snap.listing],
+            Self::QuestionImported(question) => vec![question.file],
+            Self::TranscriptImported(transcript) => vec![transcript.file],
+            Self::HeadImported(head) => vec![head.file],
             _ => Vec::new(),
         };
         files.sort();
@@ -126,6 +139,7 @@ impl Event {
         match self {
             Self::SnapTaken(snap) => vec![snap.tree],
             Self::LegClosed(closing) => vec![closing.checkpoint],
+            Self::RunImported(import) => vec![import.tree],
             _ => Vec::new(),
         }
     }

@@ -43,6 +43,14 @@ impl State<'_> {
             Event::NoteWritten(note) => self.write_note(seq, note)?,
             Event::SnapTaken(snap) => self.take_snap(seq, snap),
             Event::DiaryImported(line) => self.import_line(seq, line)?,
+            Event::HeadImported(head) => self.run.head = Some(head.file),
+            Event::RunImported(_) => {
+                self.run.imported = Some(seq);
+                self.run.rendered = self.run.events;
+            }
+            Event::SnapImported(_) => self.lists.push(IMPORTED_SNAPS, seq)?,
+            Event::ProbeImported(_) => self.lists.push(IMPORTED_PROBES, seq)?,
+            Event::TranscriptImported(_) => self.lists.push(IMPORTED_TRANSCRIPTS, seq)?,
             Event::TranscriptStored(_) => self.lists.push(TRANSCRIPTS, seq)?,
             Event::ProbeScored(_) => self.lists.push(PROBES, seq)?,
             Event::RuleOverridden(_)
@@ -50,7 +58,10 @@ impl State<'_> {
             | Event::ProbeFailed(_)
             | Event::CallRefused(_)
             | Event::FileRead(_)
-            | Event::ReadImported(_) => {}
+            | Event::ReadImported(_)
+            | Event::BrokenLineImported(_)
+            | Event::CloseImported(_)
+            | Event::QuestionImported(_) => {}
         }
         Ok(())
     }
@@ -229,7 +240,8 @@ impl State<'_> {
         if line.next {
             self.run.next_line = Some(seq);
         }
-        self.file_line(seq, (&line.stage, line.part), line.words, &line.mentions, &line.tags)
+        // An imported part counts as full, so a stage of ours with the same name starts a new one.
+        self.file_line(seq, (&line.stage, line.part), PART_WORDS, &line.mentions, &line.tags)
     }
 
     /// Enters a line in the diary, in its part, and under each id and tag that it names.

@@ -23,6 +23,10 @@ pub const MOVES: &str = "moves";
 pub const PROBES: &str = "probes";
 /// The list that holds the stored transcripts.
 pub const TRANSCRIPTS: &str = "transcripts";
+/// The lists that hold what an import brought, apart from this run's own.
+pub const IMPORTED_SNAPS: &str = "imported snaps";
+pub const IMPORTED_PROBES: &str = "imported probes";
+pub const IMPORTED_TRANSCRIPTS: &str = "imported transcripts";
 
 macro_rules! state {
     ($($(#[$doc:meta])* $name:ident: $record:ty,)*) => {

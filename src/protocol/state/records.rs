@@ -49,6 +49,8 @@ pub struct Run {
     /// The newest move or erasure, either of which can change any wiki page.
     pub reshaped: u64,
     pub last_erasure: u64,
+    /// The event that completed the run's one import.
+    pub imported: Option<u64>,
     /// The generated files on disk are rendered from this many events.
     pub rendered: u64,
 }
