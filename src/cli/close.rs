@@ -53,19 +53,19 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
             .into_iter()
             .collect::<Result<_>>()?,
     };
-    let Closed { leg, receipt, was_closed, marks, warnings } = close::close(&desk, &closing)?;
+    let Closed { leg, receipt, was_closed, marks, seal, warnings } = close::close(&desk, &closing)?;
     let mut lines = vec![match (was_closed, leg.outcome()) {
         (true, _) => format!("had already closed leg {}; nothing was added", leg.id),
         (false, "abandoned") => format!("closed leg {} as abandoned", leg.id),
         (false, _) => format!("closed leg {}", leg.id),
     }];
     lines.extend(marks.as_ref().map(recall));
+    lines.extend(seal.iter().map(|seal| format!("Its seal, to keep somewhere else:\n\n{seal}")));
     // The leg is closed whatever is wrong with the stages to come, and `status` will say what.
     let status = desk.read(|book| Status::of(&desk.site, book)).ok();
     lines.extend(status.iter().map(|status| format!("{}\nNext: {}", status.summary, status.next)));
     let finished = status.is_some_and(|status| status.finished);
-    let fields =
-        json!({"leg": leg.id, "outcome": leg.outcome(), "probe": marks, "finished": finished});
+    let fields = json!({"leg": leg.id, "outcome": leg.outcome(), "probe": marks, "seal": seal, "finished": finished});
     Ok(Answer::written(&receipt, lines.join("\n")).with(fields).warning(warnings))
 }
 

@@ -49,11 +49,15 @@ pub fn position(typed: &str) -> Result<u64, &'static str> {
 /// The book just after an event, or at the tip, from the events alone.
 pub fn replayed(ledger: &Ledger, at: Option<u64>) -> Result<Book<'_>> {
     let events = ledger.len()?;
-    match at {
-        Some(seq) if seq >= events => {
-            let hint = format!("the newest event is e/{}", events.saturating_sub(1));
-            Err(Error::refused("unknown-id", format!("e/{seq} has not happened"), hint))
-        }
-        _ => Book::at(ledger, at.map_or(events, |seq| seq + 1)),
+    at.map_or(Ok(()), |seq| happened(seq, events))?;
+    Book::at(ledger, at.map_or(events, |seq| seq + 1))
+}
+
+/// Refuses a position past the tip of a ledger of so many events.
+pub fn happened(seq: u64, events: u64) -> Result<()> {
+    if seq < events {
+        return Ok(());
     }
+    let hint = format!("the newest event is e/{}", events.saturating_sub(1));
+    Err(Error::refused("unknown-id", format!("e/{seq} has not happened"), hint))
 }

@@ -5,15 +5,22 @@
 mod add;
 mod close;
 mod context;
+mod events;
+mod export;
 mod init;
+mod key;
 mod look;
 mod manual;
 mod open;
 mod pause;
 mod print;
+mod progress;
+mod prove;
 mod replay;
 mod restore;
+mod seal;
 mod status;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -52,7 +59,13 @@ enum Command {
     #[command(flatten)]
     Verb(Verb),
     // The reviewer's.
+    Key(key::Args),
+    Seal(seal::Args),
+    Prove(prove::Args),
+    Verify(verify::Args),
     Look(look::Args),
+    Events(events::Args),
+    Export(export::Args),
     Replay(replay::Args),
     // Anyone's.
     Completions(manual::Completions),
@@ -95,6 +108,12 @@ fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Restore(args) => restore::run(&args, context),
         Command::Verb(_) => Ok(context.desk()?.answer(context.request, Channel::Direct)),
         Command::Look(args) => look::run(args, context),
+        Command::Key(_) => key::run(context),
+        Command::Seal(_) => seal::run(context),
+        Command::Prove(args) => prove::run(&args, context),
+        Command::Verify(args) => verify::run(&args, context),
+        Command::Events(args) => events::run(args, context),
+        Command::Export(args) => export::run(&args, context),
         Command::Replay(args) => replay::run(&args, context),
         Command::Completions(args) => Ok(manual::completions(&args)),
         Command::Man(_) => Ok(manual::man()),

@@ -1,13 +1,15 @@
 //! Writes a response to the standard streams. Colour goes only to a terminal that wants it.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
-use crate::desk::Response;
+use crate::desk::{Answer, Response};
+use crate::error::{Doing, Result};
+use crate::text::{inert, inert_json};
 
 const LABELS: [(&str, AnsiColor); 4] = [
     ("error:", AnsiColor::Red),
@@ -24,6 +26,52 @@ pub fn print(response: &Response) -> ExitCode {
             ExitCode::from(4)
         }
         _ => ExitCode::from(response.code),
+    }
+}
+
+/// Gives a warning now, and on standard error whatever the answer's form.
+pub fn warn(warning: &str) {
+    // A warning that cannot be shown is no reason to stop the work.
+    let _ = write(io::stderr(), &format!("warning: {}\n", inert(warning)));
+}
+
+/// Standard output, for an answer too long to hold in memory.
+pub struct Stream {
+    out: BufWriter<StdoutLock<'static>>,
+    is_terminal: bool,
+    is_closed: bool,
+}
+
+/// Has `work` write the whole answer. A reader that stops reading ends it quietly.
+pub fn stream(work: impl FnOnce(&mut Stream) -> Result<()>) -> Result<Answer> {
+    let out = io::stdout().lock();
+    let is_terminal = io::IsTerminal::is_terminal(&out);
+    let mut stream =
+        Stream { out: BufWriter::with_capacity(64 << 10, out), is_terminal, is_closed: false };
+    match work(&mut stream).and_then(|()| stream.send(Write::flush)) {
+        Err(error) if !stream.is_closed => Err(error),
+        _ => Ok(Answer::default()),
+    }
+}
+
+impl Stream {
+    pub fn line(&mut self, line: &str) -> Result<()> {
+        self.send(|out| writeln!(out, "{}", inert(line)))
+    }
+
+    /// A program gets the JSON as it is, and a terminal the same JSON with its controls escaped.
+    pub fn json(&mut self, json: &str) -> Result<()> {
+        let escaped = self.is_terminal.then(|| inert_json(json.to_owned()));
+        self.send(|out| out.write_all(escaped.as_deref().unwrap_or(json).as_bytes()))
+    }
+
+    fn send(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> io::Result<()>,
+    ) -> Result<()> {
+        write(&mut self.out)
+            .inspect_err(|cause| self.is_closed = cause.kind() == io::ErrorKind::BrokenPipe)
+            .doing("write to", "standard output")
     }
 }
 

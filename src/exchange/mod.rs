@@ -2,3 +2,4 @@
 
 pub mod add;
 pub mod rooms;
+pub mod withhold;

@@ -3,14 +3,14 @@
 //! All of that is one transaction, so a close that is cut short has recorded nothing and can be
 //! run again. What follows the commit only makes what is missing, so it can be run again too.
 
-use super::recall;
+use super::{recall, vouch};
 use crate::content::Hashing;
 use crate::desk::Desk;
 use crate::desk::check::Check;
 use crate::desk::read::Reader;
 use crate::desk::write::snap;
 use crate::error::{Error, Result};
-use crate::ledger::Actor;
+use crate::ledger::{Actor, Seal};
 use crate::projection::{Receipt, Writer, render};
 use crate::protocol::event::*;
 use crate::protocol::probe::Marks;
@@ -46,6 +46,8 @@ pub struct Closed {
     /// An earlier call had committed the checkpoint.
     pub was_closed: bool,
     pub marks: Option<Marks>,
+    /// If there is none, a warning says why.
+    pub seal: Option<Seal>,
     pub warnings: Vec<String>,
 }
 
@@ -69,7 +71,9 @@ pub fn close(desk: &Desk, closing: &Closing) -> Result<Closed> {
     desk.write(|writer| render::snaps(&writer.book, &desk.work))?;
     desk.ledger.settle()?;
     let receipt = Receipt::of(&desk.ledger, leg.closed.as_ref().ok_or_else(unreadable)?.seq)?;
-    Ok(Closed { leg, receipt, was_closed, marks, warnings })
+    let (seal, troubles) = vouch::after_close(desk);
+    warnings.extend(troubles);
+    Ok(Closed { leg, receipt, was_closed, marks, seal, warnings })
 }
 
 /// Fails unless the open leg is done and still passes the close check. If it no longer does, it

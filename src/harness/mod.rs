@@ -11,6 +11,8 @@ pub mod replay;
 mod replay_tests;
 pub mod reply;
 pub mod restore;
+pub mod seals;
 pub mod settings;
 pub mod stages;
 pub mod status;
+pub mod vouch;

@@ -4,6 +4,8 @@ use serde::Deserialize;
 
 use crate::desk::Site;
 use crate::error::{Error, Result};
+use crate::exchange::withhold::Withhold;
+use crate::ledger::Witness;
 use crate::text::{self, TYPED_LIMIT};
 
 /// The file as `init` writes it.
@@ -41,14 +43,7 @@ pub struct RunCaps {
 #[serde(default, deny_unknown_fields)]
 pub struct Publish {
     pub to: Option<String>,
-    pub withhold: Vec<String>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Witness {
-    pub url: String,
-    pub key: String,
+    pub withhold: Vec<Withhold>,
 }
 
 impl Settings {

@@ -1,6 +1,7 @@
 //! Files that appear whole or not at all, and are still there after a power cut.
 
 use std::fs::{File, Permissions};
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -29,6 +30,18 @@ pub fn publish_new(draft: NamedTempFile, path: &Path) -> Result<()> {
         }
         named => named.map(drop).doing("write", path),
     }?;
+    sync_name(path)
+}
+
+/// Puts these bytes in place of whatever `path` holds.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut draft = draft_beside(path, 0o666)?;
+    draft.write_all(bytes).and_then(|()| draft.as_file().sync_all()).doing("write", path)?;
+    draft.persist(path).doing("write", path)?;
+    sync_name(path)
+}
+
+fn sync_name(path: &Path) -> Result<()> {
     File::open(folder_of(path)).and_then(|folder| folder.sync_all()).doing("write", path)
 }
 

@@ -82,7 +82,7 @@ pub enum Actor {
 }
 
 impl Actor {
-    const ALL: [Self; 4] = [Self::Analyst, Self::Harness, Self::Operator, Self::Import];
+    pub(crate) const ALL: [Self; 4] = [Self::Analyst, Self::Harness, Self::Operator, Self::Import];
 
     /// The name that a body stores.
     pub fn name(self) -> &'static str {

@@ -1,20 +1,21 @@
 //! Copies of a ledger for a reviewer: JSON Lines, and bundles that hold the stored files too.
 
 use std::collections::HashSet;
+use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::path::Path;
 
 use super::event::Body;
 use super::writing::insert;
-use super::{Ledger, Row};
+use super::{Ledger, Row, disk};
 use crate::content::{FileId, Store};
-use crate::error::Result;
+use crate::error::{Doing, Result};
 
 /// What an export leaves out. The default is nothing.
 #[derive(Default)]
-pub struct Withheld<'a> {
-    /// Says of an event that has a text whether to leave the text out.
-    pub text: Option<&'a dyn Fn(&Body<'_>) -> bool>,
+pub struct Withheld {
+    /// The events whose texts are left out.
+    pub texts: HashSet<u64>,
     pub files: HashSet<FileId>,
 }
 
@@ -32,17 +33,28 @@ impl Ledger {
     pub fn export_lines(
         &self,
         range: Range<u64>,
-        withheld: &Withheld<'_>,
+        withheld: &Withheld,
         mut write: impl FnMut(&str) -> Result<()>,
     ) -> Result<Exported> {
         self.export_rows(range, withheld, |row, _| write(&(row.line() + "\n")))
+    }
+
+    /// Writes every event's line to a new file, which appears whole or not at all.
+    pub fn export_lines_to(&self, path: &Path, withheld: &Withheld) -> Result<Exported> {
+        let draft = disk::draft_beside(path, 0o666)?;
+        let mut file = BufWriter::with_capacity(256 << 10, draft.as_file());
+        let write = |line: &str| file.write_all(line.as_bytes()).doing("write", path);
+        let exported = self.export_lines(0..u64::MAX, withheld, write)?;
+        file.flush().doing("write", path)?;
+        drop(file);
+        disk::publish_new(draft, path).map(|()| exported)
     }
 
     /// Writes one moment of the ledger to a new file, with the stored files that its events name.
     ///
     /// The file is built from nothing rather than copied and pruned, so what is withheld was never
     /// in it. It is not in WAL mode, so it is one file and opens on read-only media.
-    pub fn export_bundle(&self, path: &Path, withheld: &Withheld<'_>) -> Result<Exported> {
+    pub fn export_bundle(&self, path: &Path, withheld: &Withheld) -> Result<Exported> {
         let _snapshot = self.reading()?;
         let (mut exported, mut roots) = (Exported::default(), HashSet::new());
         Self::build(path, |bundle| {
@@ -61,14 +73,14 @@ impl Ledger {
     fn export_rows(
         &self,
         range: Range<u64>,
-        withheld: &Withheld<'_>,
+        withheld: &Withheld,
         mut write: impl FnMut(Row<'_>, &Body<'_>) -> Result<()>,
     ) -> Result<Exported> {
         let mut exported = Exported::default();
         self.scan(range, |row| {
             // Parsed even for JSON Lines, whose readers would forgive a body that is not canonical.
             let body = row.parse()?;
-            let withhold = row.text.is_some() && withheld.text.is_some_and(|chosen| chosen(&body));
+            let withhold = row.text.is_some() && withheld.texts.contains(&row.seq);
             exported.events += 1;
             exported.texts_withheld += u64::from(withhold);
             write(if withhold { row.without_text() } else { row }, &body)

@@ -9,10 +9,12 @@ use crate::error::{Error, Result};
 use crate::text::counted;
 
 impl Ledger {
-    /// Seals every event so far.
-    pub fn seal(&self, signer: &Signer) -> Result<Seal> {
+    /// Seals every event so far, unless they do not extend `earlier`. One pass checks both.
+    pub fn seal_after(&self, signer: &Signer, earlier: Option<&Seal>) -> Result<Seal> {
         let _snapshot = self.reading()?;
-        self.seal_at(signer, self.len()?)
+        self.check_signer(signer)?;
+        let size = self.len()?;
+        Ok(Seal::sign(signer, size, verify::checked_root(self, size, earlier)?))
     }
 
     /// Seals the first `size` events, once the whole chain has passed a quick check. The root
@@ -29,7 +31,7 @@ impl Ledger {
                 format!("give a size from 1 to {events}"),
             ));
         }
-        Ok(Seal::sign(signer, size, verify::checked_root(self, size)?))
+        Ok(Seal::sign(signer, size, verify::checked_root(self, size, None)?))
     }
 
     /// Fails unless `seal` is this run's and this ledger begins with the events that it covers.

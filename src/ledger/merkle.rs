@@ -67,6 +67,11 @@ impl Subtrees {
         self.next += 1;
     }
 
+    /// The hash of as much of the first range as has gone by.
+    pub fn first_so_far(&self) -> Option<Node> {
+        self.growing.first()?.1.iter().copied().rev().reduce(join)
+    }
+
     /// The hash of each range, or `None` if the ids ended too soon.
     pub fn hashes(&self) -> Option<Vec<Node>> {
         let hash = |(range, full): &(Range<u64>, Vec<Node>)| {

@@ -28,6 +28,6 @@ pub use export::{Exported, Withheld};
 pub use key::{PublicKey, Signer, WitnessKey};
 pub use row::Row;
 pub use seal::Seal;
-pub use verify::{Depth, Options, Progress, Verdict, verify_file, verify_lines, verify_proof};
+pub use verify::{Depth, Options, Progress, Verdict, verify_file, verify_lines, verify_stream};
 pub use witness::{Witness, Witnessed};
 pub use writing::{Appended, Writing};

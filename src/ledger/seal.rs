@@ -62,6 +62,11 @@ impl Seal {
             .map_err(|why: Error| why.at(path.display()))
     }
 
+    /// Writes it durably, in place of any file of this name.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        super::disk::replace(path, self.to_string().as_bytes())
+    }
+
     /// The run that it claims to be of.
     pub fn origin(&self) -> &str {
         &self.origin

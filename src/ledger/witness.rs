@@ -14,7 +14,8 @@ const ANSWER_LIMIT: u64 = 64 << 10;
 const REQUESTS: usize = 3;
 
 /// A witness as the settings name it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Witness {
     /// The address to which `/add-checkpoint` is added.
     pub url: String,

@@ -24,7 +24,7 @@ fn withheld_bytes_are_in_no_export_and_only_a_partial_check_passes() {
     let sample = Sample::of(2);
     let files = [sample.add_file("her own words")].into();
     sample.add_file("public words");
-    let withheld = Withheld { text: Some(&|body| body.seq == 2), files };
+    let withheld = Withheld { texts: [2].into(), files };
     let (bundle, lines) = (sample.path("bundle"), sample.path("lines"));
     assert_eq!(sample.ledger.export_bundle(&bundle, &withheld).unwrap().texts_withheld, 1);
     std::fs::write(&lines, lines_of(&sample.ledger, &withheld).concat()).unwrap();

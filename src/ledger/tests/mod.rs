@@ -18,6 +18,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::verify::verify_proof;
 use super::*;
 use crate::content::FileId;
 
@@ -101,7 +102,7 @@ impl Sample {
     }
 
     fn seal(&self) -> Seal {
-        self.ledger.seal(&self.signer).unwrap()
+        self.ledger.seal_after(&self.signer, None).unwrap()
     }
 
     fn verify(&self) -> Verdict {
@@ -118,7 +119,7 @@ impl Sample {
     }
 }
 
-fn lines_of(ledger: &Ledger, withheld: &Withheld<'_>) -> Vec<String> {
+fn lines_of(ledger: &Ledger, withheld: &Withheld) -> Vec<String> {
     let mut lines = Vec::new();
     let keep = |line: &str| {
         lines.push(line.to_owned());

@@ -46,9 +46,9 @@ fn a_ledger_extends_its_own_earlier_seals_and_no_others() {
 fn a_damaged_chain_is_never_sealed() {
     let sample = Sample::of(5);
     assert_eq!(sample.ledger.seal_at(&sample.signer, 6).unwrap_err().code(), "bad-size");
-    assert_eq!(sample.ledger.seal(&signer(2)).unwrap_err().code(), "wrong-key");
+    assert_eq!(sample.ledger.seal_after(&signer(2), None).unwrap_err().code(), "wrong-key");
     sample.tamper("UPDATE events SET body = replace(body, 'Zoë', 'Zoe') WHERE seq = 2");
-    let refusal = sample.ledger.seal(&sample.signer).unwrap_err();
+    let refusal = sample.ledger.seal_after(&sample.signer, None).unwrap_err();
     assert!(refusal.to_string().starts_with("e/2 (leg A1a-01"), "{refusal}");
 }
 

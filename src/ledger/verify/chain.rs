@@ -23,6 +23,8 @@ pub struct Chain<'a> {
     key: Option<PublicKey>,
     tip: Option<Examined>,
     tree: Subtrees,
+    /// The root of the events that the seal in the options covers, once they have gone by.
+    sealed_root: Option<Node>,
     content: Content,
     steps_back: u64,
     warnings: Vec<String>,
@@ -38,6 +40,7 @@ impl<'a> Chain<'a> {
             key: None,
             tip: None,
             tree: Subtrees::new(root_size.map(|size| 0..size)),
+            sealed_root: None,
             content: Content::default(),
             steps_back: 0,
             warnings: Vec::new(),
@@ -86,6 +89,9 @@ impl<'a> Chain<'a> {
         self.tree.push(event.id);
         self.tip = Some(event);
         self.len += 1;
+        if self.options.seal.is_some_and(|seal| seal.size() == self.len) {
+            self.sealed_root = self.tree.first_so_far();
+        }
         Ok(())
     }
 
@@ -115,7 +121,7 @@ impl<'a> Chain<'a> {
     fn check_seal(&self, seal: &Seal, key: &PublicKey) -> Result<(), Finding> {
         seal.check(key)?;
         let sealed = seal.size();
-        match self.root() {
+        match self.sealed_root {
             None => Err(Finding::at(self.len, None, Fault::TailCut { sealed, left: self.len })),
             Some(root) if root != seal.root => Err(Fault::Rewritten { sealed }.into()),
             Some(_) => Ok(()),

@@ -12,6 +12,7 @@ mod signatures;
 mod verdict;
 mod words;
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
@@ -27,6 +28,8 @@ use super::{Ledger, PublicKey, Seal, WitnessKey, database};
 use crate::content::Store;
 use crate::error::{Error, Result};
 use crate::text;
+
+const SQLITE_MARK: &[u8] = b"SQLite format 3\0";
 
 /// How closely to look.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -113,9 +116,10 @@ impl Ledger {
     }
 }
 
-/// The root of the first `size` events, if the whole ledger passes a quick check.
-pub(super) fn checked_root(ledger: &Ledger, size: u64) -> Result<Node> {
-    let options = Options { depth: Depth::Quick, ..Options::default() };
+/// The root of the first `size` events, if the whole ledger passes a quick check and matches
+/// `seal`, which covers no more of its events than that.
+pub(super) fn checked_root(ledger: &Ledger, size: u64, seal: Option<&Seal>) -> Result<Node> {
+    let options = Options { depth: Depth::Quick, seal, ..Options::default() };
     let (verdict, root) = ledger.judge(options, Some(size), None)?;
     verdict.require_intact()?;
     root.ok_or_else(|| Fault::TailCut { sealed: size, left: verdict.events }.into())
@@ -193,12 +197,26 @@ pub fn verify_file(path: &Path, options: Options<'_>) -> Result<Verdict> {
         opened => opened.map_err(unreadable)?,
     };
     let (start, source) = peek(decoded(file)).map_err(unreadable)?;
-    if start.starts_with(b"SQLite format 3\0") {
-        drop(source);
-        Ledger::open_read_only(path).map_or_else(unopened, |ledger| ledger.verify(options))
+    if !start.starts_with(SQLITE_MARK) || !path.is_file() {
+        return verify_stream(source, path.display(), options);
+    }
+    drop(source);
+    Ledger::open_read_only(path).map_or_else(unopened, |ledger| ledger.verify(options))
+}
+
+/// Verifies JSON Lines or a proof from a source that can be read only once, such as a pipe.
+pub fn verify_stream(
+    source: impl Read,
+    name: impl Display,
+    options: Options<'_>,
+) -> Result<Verdict> {
+    let (start, source) = peek(decoded(source)).map_err(|cause| text::unreadable(&name, &cause))?;
+    if start.starts_with(SQLITE_MARK) {
+        let message = format!("{name} holds a bundle, which cannot be read as a stream");
+        Err(Error::usage(message, "save it, and give the file's name"))
     } else if start.trim_ascii_start().starts_with(PROOF_MARK.as_bytes()) {
-        let proof = text::read_within(source, 2 * LINE_LIMIT, path.display())?;
-        verify_proof(&text::decode(&proof, path.display())?, options)
+        let proof = text::read_within(source, 2 * LINE_LIMIT, &name)?;
+        verify_proof(&text::decode(&proof, &name)?, options)
     } else {
         verify_lines(source, options)
     }

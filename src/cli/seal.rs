@@ -1,0 +1,29 @@
+//! `legger seal`.
+
+use serde_json::json;
+
+use super::Context;
+use super::progress::Bar;
+use crate::desk::Answer;
+use crate::error::Result;
+use crate::harness::vouch::{self, Sealed};
+use crate::ledger::Signer;
+
+/// Print a seal of every event so far, cosigned by the witnesses in legger.toml
+///
+/// Kept by someone else, a seal exposes a cut tail or a rewrite. A copy stays in control/seals.
+#[derive(clap::Args)]
+#[command(after_help = "Example: legger seal > 2026-03-14.seal")]
+pub struct Args {}
+
+pub fn run(context: &Context) -> Result<Answer> {
+    let site = context.site()?;
+    let (ledger, signer) = (site.read_ledger()?, Signer::load(site.key())?);
+    let _bar = Bar::new("Sealing");
+    let Sealed { seal, witnesses, warnings } = vouch::seal(&site, &ledger, &signer)?;
+    let fields = json!({
+        "seal": seal, "origin": seal.origin(), "size": seal.size(), "root": seal.root(),
+        "witnesses": witnesses,
+    });
+    Ok(Answer { is_data: true, ..Answer::new(seal.to_string(), fields) }.warning(warnings))
+}

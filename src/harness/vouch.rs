@@ -1,0 +1,97 @@
+//! Vouching for the ledger to the world outside: a seal, its witnesses, and publishing.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::seals::Seals;
+use super::settings::Settings;
+use crate::ErrorKind;
+use crate::desk::{Desk, Site};
+use crate::error::{Error, Result};
+use crate::ledger::{Ledger, Seal, Signer, Witness, Witnessed};
+
+/// How long a witness has for each request.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Sealed {
+    pub seal: Seal,
+    /// What came of asking each witness, by its name.
+    pub witnesses: BTreeMap<String, &'static str>,
+    pub warnings: Vec<String>,
+}
+
+/// Seals a close that is committed, and so turns every failure into a warning. It can be run again.
+pub fn after_close(desk: &Desk) -> (Option<Seal>, Vec<String>) {
+    match seal(&desk.site, &desk.ledger, &desk.signer) {
+        Ok(Sealed { seal, warnings, .. }) => (Some(seal), warnings),
+        Err(error) => {
+            (None, vec![trouble("the leg is closed, but not sealed or published", &error)])
+        }
+    }
+}
+
+fn trouble(what: &str, error: &Error) -> String {
+    let alarm = if error.kind() == ErrorKind::Damaged { "ALARM: " } else { "" };
+    format!("{alarm}{what}: {error}\nhint: {}", error.hint())
+}
+
+/// Seals every event so far, has the witnesses cosign, and keeps the seal.
+///
+/// Fails if the newest kept seal or a witness contradicts the ledger. A witness that only gives no
+/// answer is a warning.
+pub fn seal(site: &Site, ledger: &Ledger, signer: &Signer) -> Result<Sealed> {
+    let (seals, witnesses) = (Seals::of(site), Settings::load(site)?.witness);
+    let lock = seals.lock();
+    let kept = seals.newest()?;
+    let fresh = ledger.seal_after(signer, kept.as_ref()).map_err(|error| match &kept {
+        Some(kept) => contradicted(error, &format!("control/seals/{}.seal", kept.size())),
+        None => error,
+    })?;
+    let seal = kept.clone().filter(|kept| kept.size() == fresh.size()).unwrap_or(fresh);
+    let mut sealed = Sealed { seal, witnesses: BTreeMap::new(), warnings: Vec::new() };
+    for witness in &witnesses {
+        sealed.ask(witness, ledger)?;
+    }
+    if kept.as_ref() != Some(&sealed.seal) {
+        let unkept =
+            lock.as_ref().map_err(Error::clone).and_then(|_| seals.keep(&sealed.seal)).err();
+        sealed.warnings.extend(unkept.map(|error| trouble("no copy of the seal was kept", &error)));
+    }
+    Ok(sealed)
+}
+
+impl Sealed {
+    fn ask(&mut self, witness: &Witness, ledger: &Ledger) -> Result<()> {
+        let (name, outcome) = (witness.key.name(), witness.submit(ledger, &self.seal, PATIENCE)?);
+        self.witnesses.insert(name.to_owned(), outcome.code());
+        let said = format!("the witness {name} {outcome}");
+        match outcome {
+            // The earlier of two cosignatures says more.
+            Witnessed::Cosigned(_) if self.seal.cosigned_by(&witness.key).is_ok() => {}
+            Witnessed::Cosigned(seal) => self.seal = seal,
+            _ if outcome.is_alarm() => {
+                return Err(Error::damaged(outcome.code(), said, FIND_THE_NEWER));
+            }
+            _ => self.warnings.push(format!("{said}; `legger seal` or the next close asks again")),
+        }
+        Ok(())
+    }
+}
+
+const FIND_THE_NEWER: &str = "stop, and put back the copy of the run that made that seal; if it is \
+    lost, see “After a rollback” in docs/sharing.md";
+
+/// Makes plain what it means that the ledger does not extend the seal in `place`.
+pub fn contradicted(error: Error, place: &str) -> Error {
+    let what = match error.code() {
+        "tail-cut" => "was ROLLED BACK",
+        "rewritten" => "was REWRITTEN or forked",
+        "other-run" | "bad-seal-signature" => return error.at(place),
+        _ => return error,
+    };
+    Error::damaged(
+        error.code(),
+        format!("by the seal in {place}, the ledger {what}: {error}"),
+        FIND_THE_NEWER,
+    )
+}
