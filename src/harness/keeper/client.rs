@@ -1,0 +1,98 @@
+//! The analyst's side of a call. It knows no ledger, so it cannot fall back to writing one.
+
+use std::io::{self, ErrorKind, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{CWD, OFlags};
+
+use super::frame::{self, Fields};
+use super::pipe::{self, Pipe};
+use super::{CALLS, DOOR, PATIENCE};
+use crate::error::{Error, Result};
+use crate::text;
+
+/// Sends one request to the keeper whose pipes are in `folder`, and waits for its reply.
+///
+/// Once the keeper has taken the call, the wait lasts as long as the keeper lives, so a slow verb
+/// is never cut short.
+pub fn call(folder: &Path, request: &[Vec<u8>]) -> Result<Fields> {
+    let request =
+        frame::encode(request).ok_or_else(|| text::too_large("the call", frame::LIMIT))?;
+    let call = Call::place(folder).map_err(|cause| {
+        Error::environment(
+            "no-keeper",
+            format!("cannot reach the keeper at {}: {cause}", folder.display()),
+            "nothing was written; if the leg is over, stop, and `legger run` starts the next",
+        )
+    })?;
+    call.exchange(&request).map_err(|cause| {
+        Error::environment(
+            "no-answer",
+            format!("the keeper did not answer: {cause}"),
+            "a write may have been made: look with `legger diary` before you repeat it",
+        )
+    })
+}
+
+/// A call that the keeper has been told of.
+pub(super) struct Call {
+    door: OwnedFd,
+    pub(super) request: OwnedFd,
+    reply: OwnedFd,
+    names: Names,
+}
+
+impl Call {
+    pub(super) fn place(folder: &Path) -> io::Result<Self> {
+        // This fails at once if no keeper holds the other end.
+        let door = pipe::open(CWD, folder.join(DOOR), OFlags::WRONLY)?;
+        let id = uuid::Uuid::new_v4().simple();
+        let name = |suffix| folder.join(CALLS).join(format!("{id}.{suffix}"));
+        let names = Names { request: name("req"), reply: name("rep") };
+        pipe::make(&names.request)?;
+        pipe::make(&names.reply)?;
+        // Open for reading too, so that the request can be written before the keeper comes.
+        let request = pipe::open(CWD, &names.request, OFlags::RDWR)?;
+        let reply = pipe::open(CWD, &names.reply, OFlags::RDONLY)?;
+        let call = Self { door, request, reply, names };
+        // The first line feed ends any half line that another client left.
+        call.pipe(&call.door).write_all(format!("\n{id}\n").as_bytes())?;
+        Ok(call)
+    }
+
+    pub(super) fn exchange(&self, request: &[u8]) -> io::Result<Fields> {
+        self.pipe(&self.request).write_all(request)?;
+        let reply = self.pipe(&self.reply);
+        loop {
+            match reply.await_bytes() {
+                Ok(()) => return frame::decode(reply),
+                Err(cause) if cause.kind() == ErrorKind::TimedOut && self.is_taken() => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+    }
+
+    /// The keeper removes a call's pipes once it holds both.
+    fn is_taken(&self) -> bool {
+        !self.names.reply.exists()
+    }
+
+    fn pipe<'a>(&'a self, end: &'a OwnedFd) -> Pipe<'a> {
+        Pipe { end: end.as_fd(), lifeline: self.door.as_fd(), patience: PATIENCE }
+    }
+}
+
+/// The paths of a call's pipes, which are removed if the keeper never took them.
+struct Names {
+    request: PathBuf,
+    reply: PathBuf,
+}
+
+impl Drop for Names {
+    fn drop(&mut self) {
+        if std::fs::remove_file(&self.request).is_ok() {
+            let _ = std::fs::remove_file(&self.reply);
+        }
+    }
+}
