@@ -123,6 +123,11 @@ pub fn counted(count: u64, noun: &str) -> String {
     }
 }
 
+/// Writes millionths of a US dollar to the nearest cent: "$12.50".
+pub fn dollars(millionths: u64) -> String {
+    format!("${:.2}", millionths as f64 / 1e6)
+}
+
 /// Joins things for a sentence or a table cell.
 pub fn joined<T: Display>(things: impl IntoIterator<Item = T>, between: &str) -> String {
     things.into_iter().map(|thing| thing.to_string()).collect::<Vec<_>>().join(between)

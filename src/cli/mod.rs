@@ -5,9 +5,12 @@
 mod add;
 mod close;
 mod context;
+mod doctor;
 mod events;
 mod export;
 mod init;
+mod internal;
+mod interview;
 mod key;
 mod look;
 mod manual;
@@ -18,6 +21,7 @@ mod progress;
 mod prove;
 mod replay;
 mod restore;
+mod run;
 mod seal;
 mod status;
 mod verify;
@@ -30,6 +34,7 @@ use self::context::Context;
 use crate::desk::grammar::{Everywhere, Verb};
 use crate::desk::{Answer, Channel, Request, Response, usage_error};
 use crate::error::Result;
+use crate::harness::keeper;
 
 /// The signed, hash-chained memory and audit trail of a long analysis
 #[derive(Parser)]
@@ -51,6 +56,9 @@ enum Command {
     Init(init::Args),
     Add(add::Args),
     Status(status::Args),
+    Run(run::Args),
+    Doctor(doctor::Args),
+    Interview(interview::Args),
     Open(open::Args),
     Close(close::Args),
     Pause(pause::Args),
@@ -70,6 +78,9 @@ enum Command {
     // Anyone's.
     Completions(manual::Completions),
     Man(manual::Man),
+    // Those of `run` itself.
+    Mind(internal::Mind),
+    Hook(internal::Hook),
 }
 
 /// Runs the `legger` command with this process's arguments.
@@ -81,6 +92,10 @@ pub fn main() -> ExitCode {
 }
 
 fn respond(request: &Request) -> Result<Response> {
+    // Under the keeper, nothing is parsed or opened here, whatever the command.
+    if let Some(pipes) = std::env::var_os(keeper::PIPE_VARIABLE).filter(|pipes| !pipes.is_empty()) {
+        return keeper::call(pipes.as_ref(), request);
+    }
     let context = Context::new(request);
     let wants_help = request.has("--help") || request.has("-h");
     // The desk parses the verbs itself, so that a call is logged even if it does not parse.
@@ -102,6 +117,9 @@ fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Init(args) => init::run(args, context),
         Command::Add(args) => add::run(args, context),
         Command::Status(_) => status::run(context),
+        Command::Run(args) => run::run(args, context),
+        Command::Doctor(args) => doctor::run(&args, context),
+        Command::Interview(args) => interview::run(&args, context),
         Command::Open(args) => open::run(&args, context),
         Command::Close(args) => close::run(args, context),
         Command::Pause(args) => pause::run(&args, context),
@@ -117,5 +135,7 @@ fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Replay(args) => replay::run(&args, context),
         Command::Completions(args) => Ok(manual::completions(&args)),
         Command::Man(_) => Ok(manual::man()),
+        Command::Mind(args) => internal::mind(&args),
+        Command::Hook(_) => internal::hook(context),
     }
 }

@@ -75,6 +75,11 @@ impl Stream {
     }
 }
 
+/// Shows a line of a long command's progress. The work goes on if nobody is there to read it.
+pub fn progress(line: &str) {
+    let _ = write(io::stderr(), &format!("{}\n", inert(line)));
+}
+
 fn write(mut stream: impl RawStream, text: &str) -> io::Result<()> {
     if text.is_empty() {
         return Ok(());

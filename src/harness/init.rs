@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::{settings, stages};
+use super::{claude, settings, stages};
 use crate::content::Folder;
 use crate::desk::Site;
 use crate::error::{Doing, Error, Result};
@@ -43,6 +43,9 @@ pub fn init(root: &Path, plan: &Plan) -> Result<Created> {
         let taken = if root.is_file() { "is a file" } else { "already holds a run" };
         let hint = "choose another folder; `legger status` says where a run stands";
         return Err(Error::refused("run-exists", format!("{} {taken}", root.display()), hint));
+    }
+    if plan.mode == Mode::Staged {
+        claude::check_nameable(&std::path::absolute(root).doing("find", root)?)?;
     }
     let protocol = if plan.mode == Mode::Bare { Files::new() } else { protocol_files(plan)? };
     fs::create_dir_all(root).doing("make", root)?;

@@ -1,7 +1,13 @@
 //! The life of a run and its legs: open, launch, keep, close, interview and publish.
 
+pub mod claude;
 pub mod close;
+pub mod doctor;
+pub mod hooks;
 pub mod init;
+pub mod interview;
+pub mod keeper;
+pub mod minder;
 pub mod open;
 mod packet;
 pub mod pause;
@@ -11,8 +17,11 @@ pub mod replay;
 mod replay_tests;
 pub mod reply;
 pub mod restore;
+pub mod run;
+mod scratch;
 pub mod seals;
 pub mod settings;
 pub mod stages;
 pub mod status;
 pub mod vouch;
+mod watch;

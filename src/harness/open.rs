@@ -85,7 +85,7 @@ pub fn open(desk: &Desk, opening: &Opening) -> Result<Opened> {
     Ok(Opened { leg, receipt, packet, instructions })
 }
 
-fn require_no_leg(run: &Run) -> Result<()> {
+pub fn require_no_leg(run: &Run) -> Result<()> {
     if run.mode == Mode::Bare {
         gate::admit_to_bare_run("open")?;
     }

@@ -1,11 +1,15 @@
 //! `control/legger.toml`.
 
-use serde::Deserialize;
+use std::path::PathBuf;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
 use crate::desk::Site;
 use crate::error::{Error, Result};
 use crate::exchange::withhold::Withhold;
 use crate::ledger::Witness;
+use crate::protocol::event::AgentSettings;
 use crate::text::{self, TYPED_LIMIT};
 
 /// The file as `init` writes it.
@@ -26,16 +30,27 @@ pub struct Settings {
 pub struct Agent {
     pub model: Option<String>,
     pub effort: Option<String>,
+    #[serde(deserialize_with = "positive")]
     pub max_turns: Option<u64>,
+    #[serde(deserialize_with = "positive")]
     pub max_cost_usd: Option<f64>,
+    #[serde(deserialize_with = "positive")]
     pub time_limit_minutes: Option<f64>,
+    #[serde(deserialize_with = "positive")]
+    pub compact_at_tokens: Option<u64>,
+    /// Further variables for Claude Code, by name.
+    pub env: Vec<String>,
+    /// Places in the closed folders that the analyst's shell may read.
+    pub readable: Vec<PathBuf>,
 }
 
 /// When `run` gives up.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunCaps {
+    #[serde(deserialize_with = "positive")]
     pub max_failures: Option<u64>,
+    #[serde(deserialize_with = "positive")]
     pub max_cost_usd: Option<f64>,
 }
 
@@ -46,7 +61,36 @@ pub struct Publish {
     pub withhold: Vec<Withhold>,
 }
 
+/// Dollars as the ledger counts them.
+pub fn millionths(dollars: f64) -> u64 {
+    (dollars * 1e6).round() as u64
+}
+
+/// Reads a cap. One of nothing would make every leg break off.
+fn positive<'de, D: Deserializer<'de>, T>(source: D) -> Result<Option<T>, D::Error>
+where
+    T: Deserialize<'de> + Default + PartialOrd,
+{
+    let cap = Some(T::deserialize(source)?).filter(|cap| *cap > T::default());
+    cap.map(Some)
+        .ok_or_else(|| D::Error::custom("a cap must be more than 0; leave it out to have none"))
+}
+
 impl Settings {
+    /// The model and the caps for the next leg of a run that has cost `spent`.
+    pub fn leg_caps(&self, spent: u64) -> AgentSettings {
+        let agent = &self.agent;
+        let left = self.run.max_cost_usd.map(|cap| millionths(cap).saturating_sub(spent));
+        AgentSettings {
+            session: None,
+            model: agent.model.clone(),
+            effort: agent.effort.clone(),
+            max_turns: agent.max_turns,
+            max_cost: agent.max_cost_usd.map(millionths).into_iter().chain(left).min(),
+            max_seconds: agent.time_limit_minutes.map(|minutes| (minutes * 60.0).ceil() as u64),
+        }
+    }
+
     /// Reads the run's settings. An error names the line.
     pub fn load(site: &Site) -> Result<Self> {
         let path = site.settings();

@@ -4,6 +4,7 @@ mod legs;
 mod manual;
 mod reading;
 mod replay;
+mod run;
 mod stages;
 mod support;
 mod writing;

@@ -52,9 +52,12 @@ impl State<'_> {
             Event::ProbeImported(_) => self.lists.push(IMPORTED_PROBES, seq)?,
             Event::TranscriptImported(_) => self.lists.push(IMPORTED_TRANSCRIPTS, seq)?,
             Event::TranscriptStored(_) => self.lists.push(TRANSCRIPTS, seq)?,
-            Event::ProbeScored(_) => self.lists.push(PROBES, seq)?,
+            Event::AgentExited(exited) => self.spend(exited.cost),
+            Event::ProbeScored(scored) => {
+                self.spend(scored.cost);
+                self.lists.push(PROBES, seq)?;
+            }
             Event::RuleOverridden(_)
-            | Event::AgentExited(_)
             | Event::ProbeFailed(_)
             | Event::CallRefused(_)
             | Event::FileRead(_)
@@ -64,6 +67,10 @@ impl State<'_> {
             | Event::QuestionImported(_) => {}
         }
         Ok(())
+    }
+
+    fn spend(&mut self, cost: Option<u64>) {
+        self.run.cost = self.run.cost.saturating_add(cost.unwrap_or(0));
     }
 
     fn leg_mut(&mut self) -> Option<&mut Leg> {

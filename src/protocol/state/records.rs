@@ -44,6 +44,9 @@ pub struct Run {
     pub replies: Vec<u64>,
     /// How much of those has been served, until all of it has.
     pub reply_gate: Option<Coverage>,
+    /// What the agents and their probes are known to have cost, in millionths of a US dollar.
+    #[serde(default)]
+    pub cost: u64,
     pub snaps: u64,
     pub last_snap: Option<FileId>,
     /// The newest move or erasure, either of which can change any wiki page.
