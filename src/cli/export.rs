@@ -8,8 +8,10 @@ use super::progress::Bar;
 use super::{Context, print};
 use crate::desk::Answer;
 use crate::error::{Error, Result};
+use crate::exchange::qdpx::{self, Including};
 use crate::exchange::withhold::{Withhold, Withholding};
-use crate::ledger::{Exported, Ledger};
+use crate::ledger::{Exported, Ledger, write_new};
+use crate::projection::Book;
 use crate::text::{counted, shell_word};
 
 /// Write the record out for a reviewer or for another program
@@ -17,7 +19,8 @@ use crate::text::{counted, shell_word};
 #[command(after_help = "Examples:
   legger export > events.jsonl
   legger export --format bundle -o run.bundle
-  legger export --format bundle --withhold rooms,transcripts,text -o no-words.bundle")]
+  legger export --format bundle --withhold rooms,transcripts,text -o no-words.bundle
+  legger export --format qdpx -o study.qdpx")]
 pub struct Args {
     /// What to write
     #[arg(long, value_enum, default_value_t)]
@@ -37,6 +40,8 @@ enum Format {
     Jsonl,
     /// One file with the events and every stored file, which verify, replay and audit read
     Bundle,
+    /// A REFI-QDA project, for NVivo, ATLAS.ti, MAXQDA or QualCoder
+    Qdpx,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
@@ -48,6 +53,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Answer> {
     let _bar = Bar::new("Exporting");
     let answer = match args.format {
         Format::Jsonl | Format::Bundle => for_a_reviewer(args, &ledger, path)?,
+        Format::Qdpx => for_another_program(args, &ledger, path)?,
     };
     let work = context.site()?.work();
     let in_work = path.canonicalize().is_ok_and(|path| path.starts_with(work));
@@ -90,4 +96,17 @@ fn for_a_reviewer(args: &Args, ledger: &Ledger, path: &Path) -> Result<Answer> {
     Ok(Answer::new(format!("{text}\nA reviewer checks it with: {check}"), fields)
         .warning(withholding.warning(has_files))
         .warning(shared))
+}
+
+fn for_another_program(args: &Args, ledger: &Ledger, path: &Path) -> Result<Answer> {
+    let [rooms, text] = [Withhold::Rooms, Withhold::Text].map(|it| !args.withhold.contains(&it));
+    let project = qdpx::write(&Book::current(ledger)?, Including { rooms, text })?;
+    write_new(path, &project.bytes)?;
+    let qdpx::Written { sources, selections, memos, warnings, .. } = project;
+    let counts = [(sources, "source"), (selections, "coded selection"), (memos, "memo")];
+    let counts = counts.map(|(count, noun)| counted(count, noun)).join(", ");
+    let quotes = (!rooms && text).then_some("what the analyst wrote may still quote the rooms");
+    let fields = json!({"sources": sources, "selections": selections, "memos": memos});
+    let answer = Answer::new(format!("wrote {}: {counts}", path.display()), fields);
+    Ok(answer.warning(warnings).warning(quotes))
 }

@@ -8,6 +8,7 @@ mod context;
 mod doctor;
 mod events;
 mod export;
+mod import;
 mod init;
 mod internal;
 mod interview;
@@ -63,6 +64,7 @@ enum Command {
     Close(close::Args),
     Pause(pause::Args),
     Restore(restore::Args),
+    Import(import::Args),
     // The analyst's.
     #[command(flatten)]
     Verb(Verb),
@@ -124,6 +126,7 @@ fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Close(args) => close::run(args, context),
         Command::Pause(args) => pause::run(&args, context),
         Command::Restore(args) => restore::run(&args, context),
+        Command::Import(args) => import::run(&args, context),
         Command::Verb(_) => Ok(context.desk()?.answer(context.request, Channel::Direct)),
         Command::Look(args) => look::run(args, context),
         Command::Key(_) => key::run(context),

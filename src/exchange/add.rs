@@ -1,6 +1,6 @@
 //! Adds rooms to a run: all of them, or none.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::PathBuf;
 
@@ -15,6 +15,8 @@ use crate::protocol::id::{Id, Slug, fold};
 use crate::protocol::rules::ending::every_reason;
 use crate::protocol::state::{Room, without_prefix};
 use crate::text::{count_words, counted, excerpt};
+
+const RENAME: &str = "rename the file or change the id, or add it alone with --as NAME";
 
 #[derive(Default)]
 pub struct Adding {
@@ -43,10 +45,15 @@ pub fn add(desk: &Desk, adding: &Adding) -> Result<Added> {
     }
     let mut added = Added { warnings: skipped, ..Added::default() };
     let mut writer = desk.begin()?;
+    let mut claims = Claims::new();
     for source in &sources {
         let original = desk.ledger.files().put(&source.original)?;
         for room in &source.rooms {
-            match add_room(&mut writer, adding, (source, original), room, &mut added) {
+            let name = claim_name(adding, source, room, &mut claims);
+            let origin = (source, original);
+            match name
+                .and_then(|name| add_room(&mut writer, adding, origin, (name, room), &mut added))
+            {
                 Err(refusal) if refusal.kind() == crate::ErrorKind::Refused => {
                     bad.push(refusal.at(source.path.display()));
                 }
@@ -59,7 +66,8 @@ pub fn add(desk: &Desk, adding: &Adding) -> Result<Added> {
     }
     if !adding.dry_run {
         // Before the commit, so that no room is ever in the run while its source lies open.
-        added.warnings.extend(close_sources(&desk.site, &sources)?);
+        let files = sources.iter().map(|source| source.path.clone());
+        added.warnings.extend(close_folders(&desk.site, files)?);
         writer.commit()?;
         desk.ledger.settle()?;
     }
@@ -90,17 +98,40 @@ fn check_count(adding: &Adding, count: u64, skipped: &[String]) -> Result<()> {
     Ok(())
 }
 
+/// The first room of this call to ask for each name.
+type Claims<'a> = HashMap<String, (&'a Source, &'a RoomText)>;
+
+/// A room's name, unless another room of this call has it. `P.01` and `P 01` may be two people
+/// who gave the same answer, so only an equal name with an equal text is the same room.
+fn claim_name<'a>(
+    adding: &Adding,
+    source: &'a Source,
+    room: &'a RoomText,
+    claims: &mut Claims<'a>,
+) -> Result<Slug> {
+    let name = match &adding.name {
+        Some(typed) => chosen_name(typed)?,
+        None => {
+            Slug::for_room(&room.name).map_err(|bad| Error::refused(bad.code(), &bad, RENAME))?
+        }
+    };
+    let (first_source, first) = *claims.entry(name.key()).or_insert((source, room));
+    if fold(&first.name) == fold(&room.name) && first.text == room.text {
+        return Ok(name);
+    }
+    let (other, path) = (excerpt(&first.name, 60), first_source.path.display());
+    let message =
+        format!("“{}” and “{other}” of {path} would both be r/{name}", excerpt(&room.name, 60));
+    Err(Error::refused("name-used", message, RENAME))
+}
+
 fn add_room(
     writer: &mut Writer,
     adding: &Adding,
     (source, original): (&Source, FileId),
-    room: &RoomText,
+    (name, room): (Slug, &RoomText),
     added: &mut Added,
 ) -> Result<()> {
-    let name = match &adding.name {
-        Some(typed) => chosen_name(typed)?,
-        None => Slug::for_room(&room.name)?,
-    };
     let case =
         adding.case.as_ref().or(room.case.as_ref()).map(|case| case_name(case)).transpose()?;
     let text = writer.book.ledger.files().put(room.text.as_bytes())?;
@@ -159,26 +190,30 @@ fn require_same(known: &Room, text: FileId, case: Option<&str>) -> Result<()> {
         None if other_case => "is already in the run, and its case cannot change".to_owned(),
         None => return Ok(()),
     };
-    let hint = "rename the file, or add it alone with --as NAME";
-    Err(Error::refused("name-used", format!("r/{} {clash}", known.name), hint))
+    Err(Error::refused("name-used", format!("r/{} {clash}", known.name), RENAME))
 }
 
-/// Notes the sources' folders, which the sandbox closes. Warns of any that it cannot close.
-fn close_sources(site: &Site, sources: &[Source]) -> Result<Vec<String>> {
-    let list = site.sources();
-    let known = fs::read_to_string(&list).unwrap_or_default();
+/// Notes these folders, or the folders of these files, which the sandbox then closes. Warns if it
+/// cannot close one.
+pub(super) fn close_folders(
+    site: &Site,
+    sources: impl IntoIterator<Item = PathBuf>,
+) -> Result<Option<String>> {
+    let known = fs::read_to_string(site.sources()).unwrap_or_default();
     let mut places: BTreeSet<PathBuf> = known.lines().map(PathBuf::from).collect();
-    let mut warnings = BTreeSet::new();
+    let mut lies_open = false;
     for source in sources {
-        let file = source.path.canonicalize().doing("find", &source.path)?;
-        match file.parent() {
-            Some(folder) if !folder.starts_with(site.work()) => places.insert(folder.to_owned()),
-            _ => warnings.insert(
-                "a source lies in work/, where the analyst can read it unlogged: move it out",
-            ),
-        };
+        let mut folder = source.canonicalize().doing("find", &source)?;
+        if !folder.is_dir() {
+            folder.pop();
+        }
+        match folder.starts_with(site.work()) {
+            true => lies_open = true,
+            false => _ = places.insert(folder),
+        }
     }
     let lines: String = places.iter().map(|place| format!("{}\n", place.display())).collect();
     crate::content::Folder::open(&site.control())?.write("sources.txt", lines.as_bytes())?;
-    Ok(warnings.into_iter().map(str::to_owned).collect())
+    let warning = "a source lies in work/, where the analyst can read it unlogged: move it out";
+    Ok(lies_open.then(|| warning.to_owned()))
 }

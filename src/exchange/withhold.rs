@@ -64,7 +64,7 @@ impl Withholding {
             }
             let is_withheld = match event {
                 Event::RoomAdded(_) => rooms,
-                Event::TranscriptStored(_) => transcripts,
+                Event::TranscriptStored(_) | Event::TranscriptImported(_) => transcripts,
                 // The protocol is the method, which is what a reviewer came to see.
                 Event::StageHandedOver(_) | Event::LegOpened(_) => false,
                 _ => return Ok(prose.extend(row.parse()?.roots())),

@@ -33,6 +33,13 @@ pub fn publish_new(draft: NamedTempFile, path: &Path) -> Result<()> {
     sync_name(path)
 }
 
+/// Writes these bytes to a new file.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut draft = draft_beside(path, 0o666)?;
+    draft.write_all(bytes).doing("write", path)?;
+    publish_new(draft, path)
+}
+
 /// Puts these bytes in place of whatever `path` holds.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut draft = draft_beside(path, 0o666)?;

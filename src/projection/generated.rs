@@ -4,10 +4,12 @@ use super::views::{VIEWS, View};
 use super::{Book, layout, wiki};
 use crate::content::{FileId, Kind};
 use crate::error::Result;
-use crate::protocol::event::{Event, GONE, ReadLog, Recorded};
+use crate::protocol::event::{Event, GONE, IMPORTED_LEG, ReadLog, Recorded, TranscriptImported};
 use crate::protocol::id::Id;
 use crate::protocol::probe;
-use crate::protocol::state::{PROBES, Room, Snap, TRANSCRIPTS, part_list, unreadable};
+use crate::protocol::state::{
+    IMPORTED_PROBES, IMPORTED_TRANSCRIPTS, PROBES, Room, Snap, TRANSCRIPTS, part_list, unreadable,
+};
 
 /// The folders of `out/` that hold only generated files.
 pub const FOLDERS: [&str; 4] = ["diary", "_views", "_wiki", "_snap"];
@@ -113,7 +115,11 @@ fn for_the_audit(book: &Book, add: &mut impl FnMut(String, u64, Source)) -> Resu
         }
     }
     let lists = &book.state.lists;
-    for seq in [lists.entries(PROBES)?, lists.entries(TRANSCRIPTS)?].concat() {
+    let mut events = Vec::new();
+    for list in [PROBES, TRANSCRIPTS, IMPORTED_PROBES, IMPORTED_TRANSCRIPTS] {
+        events.extend(lists.entries(list)?);
+    }
+    for seq in events {
         let recorded = book.event(seq)?;
         let leg = recorded.leg.as_deref().unwrap_or("none");
         match &recorded.event {
@@ -134,6 +140,18 @@ fn for_the_audit(book: &Book, add: &mut impl FnMut(String, u64, Source)) -> Resu
                     ("json", layout::probe_score(&recorded, scored)),
                 ] {
                     add(format!("_probe/{stage}-{leg}.{ending}"), seq, Source::Text(text));
+                }
+            }
+            Event::TranscriptImported(TranscriptImported { name, file }) => {
+                add(format!("_transcripts/imported/{name}"), seq, Source::Stored(*file));
+            }
+            Event::ProbeImported(scored) => {
+                let name = format!("{}-{}", scored.stage, leg.trim_start_matches(IMPORTED_LEG));
+                for (ending, text) in [
+                    ("answers.md", recorded.prose().to_owned()),
+                    ("json", layout::imported_score(&recorded, scored)),
+                ] {
+                    add(format!("_probe/imported/{name}.{ending}"), seq, Source::Text(text));
                 }
             }
             _ => return Err(unreadable()),

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::diary::{DiaryLine, whole_seconds};
 use crate::protocol::event::*;
-use crate::protocol::probe::{Status, parse_answers, share_right};
+use crate::protocol::probe::{Marks, Status, parse_answers, share_right};
 
 /// JSON Lines with a space after each `:` and `,`.
 struct Spaced;
@@ -49,13 +49,21 @@ fn push_line(file: &mut Vec<u8>, recorded: &Recorded, stage: &str, fields: Value
     file.push(b'\n');
 }
 
-/// Gives an imported line back as it was, with `seq` added at its end.
+/// Gives an imported line back as it was, with `seq` added at its end unless it has its own.
 fn push_imported(file: &mut Vec<u8>, recorded: &Recorded, stage: &str) {
     let original = recorded.text.as_deref().and_then(|line| line.trim_end().strip_suffix('}'));
-    match original.filter(|fields| fields.contains('"')) {
-        Some(fields) => file.extend(format!("{fields}, \"seq\": {}}}\n", recorded.seq).bytes()),
-        None => push_line(file, recorded, stage, json!({"text": recorded.prose()})),
-    }
+    let Some(fields) = original else {
+        return push_line(file, recorded, stage, json!({"text": recorded.prose()}));
+    };
+    let has_seq = fields.contains("\"seq\"")
+        && serde_json::from_str(recorded.prose())
+            .is_ok_and(|line: Value| line.get("seq").is_some());
+    let seq = match (has_seq, fields.contains('"')) {
+        (true, _) => String::new(),
+        (false, true) => format!(", \"seq\": {}", recorded.seq),
+        (false, false) => format!("\"seq\": {}", recorded.seq),
+    };
+    [fields, &seq, "}\n"].iter().for_each(|part| file.extend_from_slice(part.as_bytes()));
 }
 
 pub fn push_diary_line(file: &mut Vec<u8>, recorded: &Recorded, stage: &str) {
@@ -151,29 +159,37 @@ impl Call {
 }
 
 pub fn probe_score(recorded: &Recorded, probe: &ProbeScored) -> String {
+    let expected = json!({"open": probe.open, "rooms": probe.rooms, "changed": probe.changed, "next": probe.next});
+    format!("{:#}\n", score(recorded, &probe.marks, expected))
+}
+
+/// Our score of an imported probe, and under `filed` the aggregator's.
+pub fn imported_score(recorded: &Recorded, probe: &ProbeImported) -> String {
+    let expected = json!({"open": probe.open, "rooms": probe.rooms, "changed": probe.changed});
+    let mut ours = score(recorded, &probe.marks, expected);
+    let theirs = probe.filed_score.map(|thousandths| thousandths as f64 / 1000.0);
+    ours["filed"] = json!({"t": probe.reported, "status": probe.filed, "score": theirs});
+    format!("{ours:#}\n")
+}
+
+fn score(recorded: &Recorded, marks: &Marks, expected: Value) -> Value {
     let with = |wanted: &[Status]| -> Vec<_> {
-        probe
-            .marks
-            .iter()
-            .filter(|(_, mark)| wanted.contains(&mark.status))
-            .map(|(key, _)| key)
-            .collect()
+        marks.iter().filter(|(_, mark)| wanted.contains(&mark.status)).map(|(key, _)| key).collect()
     };
     let status: Map<_, _> =
-        probe.marks.iter().map(|(key, mark)| (key.to_string(), json!(mark.status))).collect();
-    let (right, scored) = share_right(&probe.marks);
-    let filed = json!({
+        marks.iter().map(|(key, mark)| (key.to_string(), json!(mark.status))).collect();
+    let (right, scored) = share_right(marks);
+    json!({
         "t": format!("{}+00:00", whole_seconds(&recorded.time)),
         "leg": recorded.leg,
         "answers": parse_answers(recorded.prose()),
-        "expected": {"open": probe.open, "rooms": probe.rooms, "changed": probe.changed, "next": probe.next},
+        "expected": expected,
         "status": status,
-        "marks": probe.marks,
+        "marks": marks,
         "scored": scored,
         "unscored": with(&[Status::NotApplicable]),
         "misses": with(&[Status::Wrong, Status::Missing]),
         "score": (scored > 0).then(|| (1000.0 * right as f64 / scored as f64).round() / 1000.0),
         "seq": recorded.seq,
-    });
-    format!("{filed:#}\n")
+    })
 }

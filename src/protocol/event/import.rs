@@ -84,7 +84,9 @@ pub struct ReadImported {
 }
 
 /// The two logs in which reads are rendered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum ReadLog {
     #[default]
@@ -167,7 +169,7 @@ pub struct ProbeImported {
 /// A transcript of an imported leg.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TranscriptImported {
-    /// Its file name, one path component.
+    /// Its path from `_transcripts/`.
     pub name: String,
     pub file: FileId,
 }

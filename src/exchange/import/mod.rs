@@ -1,0 +1,291 @@
+//! Brings the history of an aggregator run into a fresh run: all of it, or none.
+
+mod field;
+mod head;
+mod logs;
+mod probes;
+mod questions;
+mod snaps;
+mod source;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+use self::source::{Role, Source, SourceFile};
+use super::add::close_folders;
+use crate::desk::Desk;
+use crate::error::{Error, Result};
+use crate::ledger::Actor;
+use crate::projection::{Book, Receipt, Writer, render};
+use crate::protocol::event::*;
+use crate::protocol::state::{DIARY, unreadable};
+use crate::text::{counted, joined};
+
+/// How many files a refusal names.
+const FILES_NAMED: usize = 5;
+/// Where a file that reports no time is sorted.
+const AFTER_ALL_TIMES: &str = "~";
+
+/// What an import did.
+#[derive(Default)]
+pub struct Imported {
+    /// The event that completed the import, which may be an earlier one.
+    pub receipt: Option<Receipt>,
+    /// The run already held this very source.
+    pub was_known: bool,
+    pub counts: Counts,
+    pub broken: Vec<Broken>,
+    /// What lies beside the source's `out/`, and is no part of its history.
+    pub left: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// How much of each thing an import added.
+#[derive(Default, Serialize)]
+pub struct Counts {
+    pub events: u64,
+    pub files: u64,
+    pub legs: u64,
+    pub diary_lines: u64,
+    pub mem_reads: u64,
+    pub cite_reads: u64,
+    pub closes: u64,
+    pub snaps: u64,
+    pub questions: u64,
+    pub probes: u64,
+    pub transcripts: u64,
+    pub heads: u64,
+}
+
+/// A line that is not what its file should hold.
+#[derive(Serialize)]
+pub struct Broken {
+    pub file: String,
+    pub line: u64,
+    pub why: String,
+}
+
+/// An event that waits for its place in the ledger.
+struct Pending {
+    /// The leg as the source names it.
+    leg: Option<String>,
+    event: Event,
+    text: Option<String>,
+}
+
+impl Pending {
+    fn new(leg: Option<&str>, event: impl Into<Event>) -> Self {
+        Self { leg: leg.map(str::to_owned), event: event.into(), text: None }
+    }
+
+    fn saying(self, text: &str) -> Self {
+        Self { text: Some(text.to_owned()), ..self }
+    }
+
+    fn reported(&self) -> Option<&String> {
+        match &self.event {
+            Event::DiaryImported(DiaryImported { reported, .. })
+            | Event::ReadImported(ReadImported { reported, .. })
+            | Event::CloseImported(CloseImported { reported, .. })
+            | Event::SnapImported(SnapImported { reported, .. })
+            | Event::ProbeImported(ProbeImported { reported, .. }) => reported.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+/// Imports the run in `dir`. `progress` is told how many events have been signed.
+pub fn import(desk: &Desk, dir: &Path, dry_run: bool, progress: &dyn Fn(u64)) -> Result<Imported> {
+    let mut writer = desk.begin()?;
+    let earlier = writer.state().run.imported;
+    if earlier.is_none() {
+        require_fresh(&writer.book)?;
+    }
+    let source = Source::store(desk.ledger.files(), dir)?;
+    let mut imported = match earlier {
+        Some(seq) => require_same(&writer.book, seq, &source)?,
+        None => Signing::new(&mut writer, progress).all(source)?,
+    };
+    if dry_run {
+        return Ok(imported);
+    }
+    match earlier {
+        // Dropped, so that storing the source again brings back no file that was erased.
+        Some(_) => drop(writer),
+        None => {
+            // The source holds probes, transcripts and room notes, all closed to the analyst.
+            imported.warnings.extend(close_folders(&desk.site, [dir.join("out")])?);
+            writer.commit()?;
+        }
+    }
+    imported.warnings.extend(desk.write(|writer| lay_out(desk, &writer.book))?);
+    desk.ledger.settle().map(|()| imported)
+}
+
+/// Imported history comes before this run's own, so that the order of events is the order of work.
+fn require_fresh(book: &Book) -> Result<()> {
+    let had = match (&book.state.run.leg, book.state.lists.length(DIARY)?) {
+        (Some(leg), _) => format!("opened leg {}", leg.id),
+        (None, 0) => return Ok(()),
+        (None, lines) => format!("written {}", counted(lines, "diary line")),
+    };
+    let message = format!("an import needs a fresh run, and this one has {had}");
+    Err(Error::refused("not-fresh", message, "make another with `legger init`, and import there"))
+}
+
+fn require_same(book: &Book, seq: u64, source: &Source) -> Result<Imported> {
+    let Event::RunImported(earlier) = book.event(seq)?.event else { return Err(unreadable()) };
+    let changes = book.ledger.files().diff(Some(&earlier.tree), &source.tree)?;
+    // A copy of a folder often has other permissions.
+    let changed: Vec<_> = (changes.iter())
+        .filter(|it| {
+            it.before.as_ref().map(|file| file.id) != it.after.as_ref().map(|file| file.id)
+        })
+        .map(|change| &change.path)
+        .collect();
+    if changed.is_empty() {
+        let receipt = Some(Receipt::of(book.ledger, seq)?);
+        return Ok(Imported { receipt, was_known: true, ..Imported::default() });
+    }
+    let message = format!(
+        "a run takes one import, and this source differs from the one at e/{seq} in {}: {}{}",
+        counted(changed.len() as u64, "file"),
+        joined(changed.iter().take(FILES_NAMED), ", "),
+        if changed.len() > FILES_NAMED { ", …" } else { "" },
+    );
+    let hint = "make another run with `legger init`, and import there";
+    Err(Error::refused("source-changed", message, hint))
+}
+
+/// Brings the analyst's folder up to the import. It only makes what is missing, so importing
+/// again finishes an import that was cut short after its commit.
+fn lay_out(desk: &Desk, book: &Book) -> Result<Vec<String>> {
+    if book.state.run.imported != Some(book.state.run.events - 1) {
+        return Ok(Vec::new());
+    }
+    let strays = render::changed(book, &desk.work)?.strays;
+    let moved = strays.iter().map(|path| render::moved(path));
+    Ok(moved.chain(head::adopt(book, &desk.work)?).collect())
+}
+
+/// Signs an import's events, and counts them.
+struct Signing<'w, 'l> {
+    writer: &'w mut Writer<'l>,
+    progress: &'w dyn Fn(u64),
+    counts: Counts,
+    legs: BTreeSet<String>,
+}
+
+impl<'w, 'l> Signing<'w, 'l> {
+    fn new(writer: &'w mut Writer<'l>, progress: &'w dyn Fn(u64)) -> Self {
+        Self { writer, progress, counts: Counts::default(), legs: BTreeSet::new() }
+    }
+
+    /// Stage after stage, then what has no time of its own.
+    fn all(mut self, mut source: Source) -> Result<Imported> {
+        let first = self.writer.state().run.events;
+        let files = std::mem::take(&mut source.files);
+        let (mut staged, timeless): (Vec<_>, Vec<_>) =
+            files.iter().partition(|file| file.role.stage().is_some());
+        // `cite.py` leaves a stage's name in the case in which it was typed.
+        let stage = |file: &SourceFile| file.role.stage().unwrap_or_default().to_lowercase();
+        staged.sort_by(|a, b| natord::compare(&stage(a), &stage(b)));
+        let mut names = probes::Names::of(&files);
+        for files in staged.chunk_by(|a, b| stage(a) == stage(b)) {
+            for pending in stage_events(&source, files, &mut names)? {
+                self.sign(pending)?;
+            }
+        }
+        for file in timeless {
+            for pending in events_in(&source, file)? {
+                self.sign(pending)?;
+            }
+        }
+        let Source { tree, count, left, .. } = source;
+        let complete = RunImported { system: "aggregator".to_owned(), first, tree, count };
+        let receipt = Some(self.sign(Pending::new(None, complete))?);
+        let counts = Counts { files: count, legs: self.legs.len() as u64, ..self.counts };
+        let (broken, warnings) = (source.broken.into_inner(), source.warnings.into_inner());
+        Ok(Imported { receipt, was_known: false, counts, broken, left, warnings })
+    }
+
+    fn sign(&mut self, Pending { leg, event, text }: Pending) -> Result<Receipt> {
+        let counts = &mut self.counts;
+        match &event {
+            Event::DiaryImported(_) => counts.diary_lines += 1,
+            Event::ReadImported(read) if read.log == ReadLog::Mem => counts.mem_reads += 1,
+            Event::ReadImported(_) => counts.cite_reads += 1,
+            Event::CloseImported(_) => counts.closes += 1,
+            Event::SnapImported(_) => counts.snaps += 1,
+            Event::QuestionImported(_) => counts.questions += 1,
+            Event::ProbeImported(_) => counts.probes += 1,
+            Event::TranscriptImported(_) => counts.transcripts += 1,
+            Event::HeadImported(_) => counts.heads += 1,
+            _ => {}
+        }
+        counts.events += 1;
+        if counts.events.is_multiple_of(1000) {
+            (self.progress)(counts.events);
+        }
+        let leg = leg.map(|name| format!("{IMPORTED_LEG}{name}"));
+        let receipt = self.writer.record_in(leg.as_deref(), Actor::Import, &event, text.as_deref());
+        self.legs.extend(leg);
+        receipt
+    }
+}
+
+/// One stage's events, by the times that they report.
+///
+/// A log keeps its own order even where its clock steps back, and within one second a read comes
+/// before a diary line, which may rest on it.
+fn stage_events(
+    source: &Source,
+    files: &[&SourceFile],
+    names: &mut probes::Names,
+) -> Result<impl Iterator<Item = Pending> + use<>> {
+    let (mut events, mut times) = (Vec::new(), Vec::<String>::new());
+    let mut was_diary = false;
+    for file in files {
+        let new = match &file.role {
+            Role::Probe { stage, leg } => probes::rescore(source, (stage, leg), &events, names)?,
+            _ => events_in(source, file)?,
+        };
+        names.learn(&new);
+        // The diary is one log in several files.
+        let is_diary = matches!(file.role, Role::Diary { .. });
+        let start = times.last().filter(|_| is_diary && was_diary);
+        let start = start.or_else(|| new.iter().find_map(Pending::reported));
+        let mut latest = start.map_or(AFTER_ALL_TIMES, String::as_str).to_owned();
+        was_diary = is_diary;
+        for pending in &new {
+            if let Some(reported) = pending.reported().filter(|&reported| *reported > latest) {
+                latest.clone_from(reported);
+            }
+            times.push(latest.clone());
+        }
+        events.extend(new);
+    }
+    let mut order: Vec<_> = (0..events.len()).collect();
+    order.sort_by_key(|&index| &times[index]);
+    let mut events: Vec<_> = events.into_iter().map(Some).collect();
+    Ok(order.into_iter().filter_map(move |index| events[index].take()))
+}
+
+/// The events that one file gives by itself.
+fn events_in(source: &Source, file: &SourceFile) -> Result<Vec<Pending>> {
+    match &file.role {
+        Role::Reads { stage, log } => source.parse(file, |line| logs::read(line, stage, *log)),
+        Role::Diary { stage, part } => source.parse(file, |line| logs::diary(line, stage, *part)),
+        Role::Close { stage, leg } => source.parse(file, |line| logs::close(line, stage, leg)),
+        Role::Snap { stage, label } => snaps::snap(source, file, stage, label),
+        Role::Question { name } => Ok(vec![questions::question(source, file, name)?]),
+        Role::Transcript { leg, name } => {
+            let transcript = TranscriptImported { name: name.clone(), file: file.id };
+            Ok(vec![Pending::new(leg.as_deref(), transcript)])
+        }
+        Role::Head => Ok(vec![head::head(source, file)?]),
+        Role::Probe { .. } => unreachable!("a probe is scored with its stage's diary"),
+    }
+}
