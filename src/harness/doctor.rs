@@ -55,6 +55,6 @@ fn try_sandbox(site: &Site, confined: &Confined, settings: &Settings) -> Result<
         false => format!(" (legger was tested with {TESTED_VERSION})"),
     };
     Ok(format!(
-        "under Claude Code {version}{untested}, a command reached the keeper and nothing closed"
+        "under Claude Code {version}{untested}, a command reached the keeper, and what is closed stayed closed"
     ))
 }

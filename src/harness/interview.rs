@@ -72,15 +72,15 @@ pub fn hold(site: &Site, leg: Option<&str>, program: &Path, tell: Tell) -> Resul
     tell(&format!("You are talking to a copy of leg {}. Leave with /exit.", leg.id));
     let ended_well = talk(&mut command)?;
 
-    let said = transcripts::read(&config, &id, &confined.claude.environment)?.main;
-    if said.is_none() && !ended_well {
+    let said = transcripts::read(&config, &id, Speaker::Leg, &confined.claude.environment)?;
+    if said.is_empty() && !ended_well {
         return Err(Error::environment(
             "agent-failed",
             "Claude Code did not open the interview",
             "`legger doctor` checks it",
         ));
     }
-    let transcript = said.map(|said| keep(site, &leg, &said)).transpose()?;
+    let transcript = said.first().map(|said| keep(site, &leg, &said.bytes)).transpose()?;
     Ok(Interviewed { leg: leg.id, transcript })
 }
 
@@ -120,7 +120,7 @@ fn instructions(book: &Book, leg: &Leg) -> Result<String> {
          That leg is closed, and the operator is now interviewing you.{brief} You are in a \
          read-only copy of your folder as the leg left it, and `legger` is gone. The head is \
          `out/_head.md`, the diary is in `out/diary/`, your standing instructions were {}, and \
-         `rooms/` holds the rooms that had been served, numbered as their passages are. Look things \
+         `rooms/` holds the rooms that had been served, with the line numbers that passages use. Look things \
          up before you report them: where your account and the log disagree, the log is right. \
          Nothing said here enters the run, unless the operator sends a reply.\n",
         leg.id,
@@ -130,7 +130,7 @@ fn instructions(book: &Book, leg: &Leg) -> Result<String> {
 }
 
 fn write_rooms(book: &Book, copy: &Folder) -> Result<()> {
-    for room in book.state.rooms.all()?.iter().filter(|room| room.last_new_lines > 0) {
+    for room in book.state.rooms.all()?.iter().filter(|room| room.served.lines.count() > 0) {
         // A room that has been erased since has no text.
         if let Some(text) = book.ledger.files().get(&room.text)? {
             copy.write(&format!("rooms/{}.txt", room.name), &text)?;

@@ -42,6 +42,11 @@ impl Interrupt {
         Ok(interrupt)
     }
 
+    /// What a command that was interrupted ends with.
+    pub fn error() -> Error {
+        Error::environment("interrupted", "interrupted", "run the command again to go on")
+    }
+
     /// Whether a signal has come.
     pub fn came(&self) -> bool {
         self.0.load(Ordering::Relaxed)

@@ -69,8 +69,10 @@ pub fn prove(
     let script = scratch.write("canary.sh", script(fence, &decoys)?)?;
     let (finish, request) = stand_in::serve(&key, &calls(&script, &decoys), trial)?;
     let finish = finish?;
-    if let Some(Stopped::Refused(fault)) = finish.exit.stopped {
-        return Err(fault);
+    match finish.exit.stopped {
+        Some(Stopped::Refused(fault)) => return Err(fault),
+        Some(Stopped::Interrupted) => return Err(Interrupt::error()),
+        _ => {}
     }
 
     let (sent, shell) = (request["messages"].to_string(), shell_output(&request));

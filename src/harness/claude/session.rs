@@ -181,8 +181,14 @@ impl Finish {
 
     /// A fault that another session would meet too.
     pub fn lasting_fault(&self) -> Option<Error> {
-        if let Some(Stopped::Refused(fault)) = &self.exit.stopped {
-            return Some(fault.clone());
+        match (&self.exit.stopped, &self.init) {
+            (Some(Stopped::Refused(fault)), _) => return Some(fault.clone()),
+            (None, None) => {
+                let message = format!("no session began: {}", self.trouble().unwrap_or_default());
+                let hint = "check [agent] in control/legger.toml, and run `legger doctor`";
+                return Some(Error::environment("agent-failed", message, hint));
+            }
+            _ => {}
         }
         let status =
             self.outcome.as_ref()?.api_error_status.filter(|status| [401, 403].contains(status))?;

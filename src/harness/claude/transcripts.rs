@@ -3,34 +3,44 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::environment::Environment;
 use crate::error::{Doing, Result};
+use crate::harness::close::Transcript;
+use crate::harness::settings::millionths;
+use crate::protocol::event::{AgentExited, Speaker};
 
-/// A session's records, as Claude Code wrote them but for credentials.
-#[derive(Default)]
-pub struct Records {
-    /// The session's own transcript, in JSON Lines. A session that never started has none.
-    pub main: Option<Vec<u8>>,
-    /// Subagents' transcripts and output too long to show, by path: `subagents/agent-ID.jsonl`.
-    pub side: Vec<(String, Vec<u8>)>,
-}
-
-/// Reads the records of `session` from the config folder.
-pub fn read(config: &Path, session: &str, environment: &Environment) -> Result<Records> {
-    let Some(main) = find(config, session) else { return Ok(Records::default()) };
-    let read =
-        |path: &Path| fs::read(path).map(|text| environment.scrub(&text)).doing("read", path);
-    let folder = main.with_extension("");
-    let mut side = Vec::new();
-    for entry in WalkDir::new(&folder).sort_by_file_name().into_iter().flatten() {
-        if entry.file_type().is_file() {
-            let name = entry.path().strip_prefix(&folder).expect("the walk stays in its folder");
-            side.push((name.to_string_lossy().into_owned(), read(entry.path())?));
-        }
-    }
-    Ok(Records { main: Some(read(&main)?), side })
+/// The transcript of `session`, then its subagents' and the output that was too long to show.
+///
+/// They are as Claude Code wrote them, but for credentials. A session that never began has none.
+pub fn read(
+    config: &Path,
+    session: &str,
+    of: Speaker,
+    environment: &Environment,
+) -> Result<Vec<Transcript>> {
+    let Some(main) = find(config, session) else { return Ok(Vec::new()) };
+    let below = |name: &str| {
+        let walk = WalkDir::new(main.with_extension("").join(name)).sort_by_file_name();
+        walk.into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .map(|entry| entry.into_path())
+    };
+    let is_transcript = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "jsonl");
+    let subagents = below("subagents").filter(is_transcript).map(|path| (Speaker::Subagent, path));
+    let outputs = below("tool-results").map(|path| (Speaker::ToolOutput, path));
+    let read = |(of, path): (Speaker, PathBuf)| {
+        let bytes = environment.scrub(&fs::read(&path).doing("read", &path)?);
+        Ok(Transcript {
+            of,
+            name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+            bytes,
+        })
+    };
+    [(of, main.clone())].into_iter().chain(subagents).chain(outputs).map(read).collect()
 }
 
 /// Looks in every project's folder, since its name is made from a path that may have changed.
@@ -39,4 +49,18 @@ fn find(config: &Path, session: &str) -> Option<PathBuf> {
     projects
         .map(|project| project.path().join(format!("{session}.jsonl")))
         .find(|path| path.is_file())
+}
+
+/// Takes from a transcript what the session did not get to report, or nobody was there to hear.
+pub fn fill_in(exited: &mut AgentExited, transcript: &[u8]) {
+    let rows = || {
+        transcript
+            .rsplit(|&byte| byte == b'\n')
+            .filter_map(|row| serde_json::from_slice::<Value>(row).ok())
+    };
+    let newest = |key: &str| rows().find_map(|row| row[key].as_str().map(str::to_owned));
+    exited.version = exited.version.take().or_else(|| newest("version"));
+    exited.model = exited.model.take().or_else(|| newest("requestedModel"));
+    exited.cost =
+        exited.cost.or_else(|| rows().find_map(|row| row["totalCostUSD"].as_f64().map(millionths)));
 }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::harness::claude::{
     self, Claude, Environment, Fence, Finish, Session, canary, hook, transcripts,
 };
-use crate::harness::close::{self, Closing, Probe, Transcript};
+use crate::harness::close::{self, Closing, Probe};
 use crate::harness::scratch::Scratch;
 use crate::harness::settings::Settings;
 use crate::harness::stages;
@@ -167,9 +167,7 @@ impl Confined {
         names.iter().try_for_each(|folder| work.make_dir(folder))?;
         names.extend(stages::INSTRUCTIONS.map(str::to_owned));
         let files = work.names_in("out")?.into_iter().filter(|(_, is_folder)| !is_folder);
-        names.extend(
-            files.map(|(name, _)| format!("out/{name}")).filter(|path| is_generated(path, false)),
-        );
+        names.extend(files.map(|(path, _)| path).filter(|path| is_generated(path, false)));
         // The sandbox would mount whatever a link leads to.
         let is_real = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real == *path);
         Ok(names.iter().map(|name| self.site.work().join(name)).filter(is_real).collect())
@@ -188,17 +186,12 @@ pub(super) fn debrief(
 ) -> Result<()> {
     let environment =
         Environment::inherited(&Settings::load(&desk.site).unwrap_or_default().agent.env);
-    let read = |session: &str| transcripts::read(&config(&desk.site), session, &environment);
-    let session = caps.session.as_deref().unwrap_or_default();
-    let records = read(session)?;
-    let whole =
-        |of, name: String, bytes: Option<_>| bytes.map(|bytes| Transcript { of, name, bytes });
-    closing.transcripts.extend(whole(Speaker::Leg, format!("{session}.jsonl"), records.main));
-    closing.transcripts.extend(records.side.into_iter().map(|(path, bytes)| {
-        let of =
-            if path.starts_with("subagents/") { Speaker::Subagent } else { Speaker::ToolOutput };
-        Transcript { of, name: path.replace('/', "-"), bytes }
-    }));
+    let read =
+        |session: &str, of| transcripts::read(&config(&desk.site), session, of, &environment);
+    closing.transcripts = read(caps.session.as_deref().unwrap_or_default(), Speaker::Leg)?;
+    if let Some((exited, transcript)) = closing.agent.as_mut().zip(closing.transcripts.first()) {
+        transcripts::fill_in(exited, &transcript.bytes);
+    }
 
     let run = desk.read(|book| Ok(book.state.run.clone()))?;
     if closing.abandon.is_some() || run.mode == Mode::Solo {
@@ -218,11 +211,7 @@ pub(super) fn debrief(
             })
         }
     });
-    closing.transcripts.extend(whole(
-        Speaker::Probe,
-        format!("probe-{fork}.jsonl"),
-        read(&fork)?.main,
-    ));
+    closing.transcripts.extend(read(&fork, Speaker::Probe)?);
     Ok(())
 }
 

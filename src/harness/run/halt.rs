@@ -2,6 +2,7 @@
 
 use crate::error::Error;
 use crate::harness::settings::{RunCaps, millionths};
+use crate::harness::watch::Interrupt;
 use crate::protocol::state::Leg;
 use crate::text::{counted, dollars};
 
@@ -50,11 +51,7 @@ impl Halt {
     /// The error, if this is not a way in which a run is meant to stop.
     pub fn failure(self) -> Option<Error> {
         match self {
-            Self::Interrupted => Some(Error::environment(
-                "interrupted",
-                "the run was interrupted",
-                "`legger run` goes on",
-            )),
+            Self::Interrupted => Some(Interrupt::error()),
             Self::Fault(fault) => Some(fault),
             _ => None,
         }
