@@ -20,6 +20,7 @@
 //! # Ok::<(), legger::Error>(())
 //! ```
 
+mod audit;
 mod cli;
 mod content;
 mod desk;

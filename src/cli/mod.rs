@@ -3,6 +3,7 @@
 //! Each command is a file with its `Args` and a `run` that calls the layers below.
 
 mod add;
+mod audit;
 mod close;
 mod context;
 mod doctor;
@@ -77,6 +78,7 @@ enum Command {
     Events(events::Args),
     Export(export::Args),
     Replay(replay::Args),
+    Audit(audit::Args),
     // Anyone's.
     Completions(manual::Completions),
     Man(manual::Man),
@@ -135,6 +137,7 @@ fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Verify(args) => verify::run(&args, context),
         Command::Events(args) => events::run(args, context),
         Command::Export(args) => export::run(&args, context),
+        Command::Audit(args) => audit::run(&args, context),
         Command::Replay(args) => replay::run(&args, context),
         Command::Completions(args) => Ok(manual::completions(&args)),
         Command::Man(_) => Ok(manual::man()),

@@ -11,7 +11,8 @@ use crate::desk::{Answer, Response};
 use crate::error::{Doing, Result};
 use crate::text::{inert, inert_json};
 
-const LABELS: [(&str, AnsiColor); 4] = [
+const LABELS: [(&str, AnsiColor); 5] = [
+    ("defect:", AnsiColor::Red),
     ("error:", AnsiColor::Red),
     ("fault:", AnsiColor::Red),
     ("warning:", AnsiColor::Yellow),

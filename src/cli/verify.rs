@@ -22,6 +22,19 @@ pub struct Args {
     /// A bundle, JSON Lines (- for standard input), a proof, a run's folder or a published clone;
     /// without it, this run
     file: Option<PathBuf>,
+    #[command(flatten)]
+    trust: Trust,
+    /// Check only the links, the texts and the last signature
+    #[arg(long, conflicts_with = "strict")]
+    quick: bool,
+    /// Check each signature by itself, not in batches
+    #[arg(long)]
+    strict: bool,
+}
+
+/// What a reviewer brings from outside, to `verify` or to `audit`.
+#[derive(clap::Args)]
+pub struct Trust {
     /// The key that must have signed, or a file that holds it
     #[arg(long)]
     key: Option<String>,
@@ -31,36 +44,40 @@ pub struct Args {
     /// The key of a witness that must have cosigned the seal, or a file that holds it; repeatable
     #[arg(long, value_name = "KEY")]
     witness: Vec<String>,
-    /// Check only the links, the texts and the last signature
-    #[arg(long, conflicts_with = "strict")]
-    quick: bool,
-    /// Check each signature by itself, not in batches
-    #[arg(long)]
-    strict: bool,
     /// Let withheld texts and files pass, and count them
     #[arg(long)]
     partial: bool,
 }
 
+impl Trust {
+    /// Reads the keys and the seal, and does `work` with them under a progress bar.
+    pub fn with<T>(&self, work: impl FnOnce(Options<'_>, &Bar) -> Result<T>) -> Result<T> {
+        let key = self.key.as_deref().map(key_in).transpose()?;
+        let witnesses =
+            self.witness.iter().map(|typed| key_in(typed)).collect::<Result<Vec<_>>>()?;
+        let seal = self.seal.as_deref().map(Seal::load).transpose()?;
+        let bar = Bar::new("Checking the events");
+        let options = Options {
+            key: key.as_ref(),
+            seal: seal.as_ref(),
+            witnesses: &witnesses,
+            depth: Depth::Full,
+            partial: self.partial,
+            progress: Some(&|progress| bar.verifying(progress)),
+        };
+        work(options, &bar)
+    }
+}
+
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
-    let key = args.key.as_deref().map(key_in).transpose()?;
-    let witnesses = args.witness.iter().map(|typed| key_in(typed)).collect::<Result<Vec<_>>>()?;
-    let seal = args.seal.as_deref().map(Seal::load).transpose()?;
     let depth = match (args.quick, args.strict) {
         (true, _) => Depth::Quick,
         (_, true) => Depth::Strict,
         _ => Depth::Full,
     };
-    let bar = Bar::new("Checking the events");
-    let options = Options {
-        key: key.as_ref(),
-        seal: seal.as_ref(),
-        witnesses: &witnesses,
-        depth,
-        partial: args.partial,
-        progress: Some(&|progress| bar.verifying(progress)),
-    };
-    let verdict = verdict(args.file.as_deref(), context, options)?;
+    let verdict = args
+        .trust
+        .with(|options, _| verdict(args.file.as_deref(), context, Options { depth, ..options }))?;
     Ok(Answer {
         refusal: verdict.require_intact().err(),
         ..Answer::new(verdict.to_string(), &verdict)

@@ -27,6 +27,8 @@ pub struct Answer {
     pub is_data: bool,
     /// A refusal that comes with an answer, or that must not undo the events made on the way.
     pub refusal: Option<Error>,
+    /// The answer is whole and no error, but the exit code is 1.
+    pub found_defects: bool,
 }
 
 impl Answer {
@@ -54,7 +56,7 @@ impl Answer {
     }
 
     pub fn respond(mut self, as_json: bool) -> Response {
-        let code = self.refusal.as_ref().map_or(0, Error::exit_code);
+        let code = self.refusal.as_ref().map_or(self.found_defects.into(), Error::exit_code);
         if as_json {
             if let Some(error) = &self.refusal {
                 let (code, message, hint) = (error.code(), error.to_string(), error.hint());

@@ -10,8 +10,9 @@ use super::read::{Reader, Reading, Served};
 use super::request::{Grammar, Parsed, Request};
 use super::write::Pen;
 use super::{Desk, PAUSE_FILE};
+use crate::audit::Verified;
 use crate::error::{Error, ErrorKind, Result};
-use crate::ledger::Actor;
+use crate::ledger::{Actor, Options};
 use crate::projection::Writer;
 use crate::protocol::event::{CallRefused, Mode, RefusalText};
 use crate::protocol::rules::gate;
@@ -163,8 +164,15 @@ pub fn look(reader: Reader, mut verb: Verb, request: &Request) -> Result<Answer>
     Ok(answer)
 }
 
+/// The audit of the ledger as the writer's transaction has it. Each page fails while defects stand.
 fn audit(reader: Reader) -> Result<Reading> {
-    Ok(Listing::of_text(&reader.book.question()?).into())
+    let audit = Verified::new(reader.book.ledger, Options::default())?.audit()?;
+    let defects = (audit.defects() > 0).then(|| {
+        let hint =
+            "read on to the end, and answer each defect with `legger log TEXT --corrects e/N`";
+        Error::refused("defects", format!("the audit found {}", audit.outcome()), hint)
+    });
+    Ok(Reading::from(Listing::of_text(&audit.listing())).failing(defects))
 }
 
 /// What a write would have done. Its receipt is left out, since no such event exists.

@@ -11,7 +11,8 @@ use std::fmt;
 pub use answers::parse_answers;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use terms::{fold, is_letter, key_terms, named, plain_words};
+pub use terms::key_terms;
+use terms::{fold, is_letter, named, plain_words};
 
 /// How many of a leg's last rooms are asked for.
 const LAST_ROOMS: usize = 3;

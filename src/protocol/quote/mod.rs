@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use anchor::Anchor;
 pub use index::Index;
-pub use prose::{Quotation, quotations};
+pub use prose::{Quotation, pattern, quotations};
 use speech::{NAME_WORDS, Speakers, name_key};
 use words::{Key, is_between, typed};
 

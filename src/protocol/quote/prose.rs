@@ -58,7 +58,8 @@ impl Quotation<'_> {
     }
 }
 
-fn pattern(source: &str) -> Regex {
+/// Compiles a pattern of our own.
+pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 

@@ -1,0 +1,140 @@
+//! `claim-before-read`: prose that cites lines which the analyst had not yet been served.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Carried, Check, Found};
+use crate::audit::finding::{Rule, a_few};
+use crate::audit::trail::{Sort, Trail, Writing};
+use crate::error::Result;
+use crate::protocol::id::{self, Id};
+use crate::protocol::probe::{Severity, next_of};
+
+const RULE: Rule = Rule::ClaimBeforeRead;
+
+pub struct Claims;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fault {
+    Unserved,
+    /// The same before the `next:` of a line, which may be part of its plan.
+    BesideAPlan,
+    /// The same after an import, whose reads name no lines of ours.
+    AfterImport,
+    Unopened,
+}
+
+impl Check for Claims {
+    fn conclude(&self, trail: &Trail, found: &mut Found) -> Result<()> {
+        let mut faults: [Carried<(Option<u64>, Id)>; 4] = Default::default();
+        let (mut nouns, mut reported) = (HashMap::new(), BTreeSet::new());
+        let (mut examined, mut gone) = (0, Vec::new());
+        for writing in trail.writings() {
+            let Some(cited) = citations(trail, &writing)? else {
+                gone.push(writing.seq);
+                continue;
+            };
+            examined += cited.len();
+            for id in cited {
+                let Some(fault) = judge(trail, &writing, &id)? else { continue };
+                if reported.insert(id.clone()) || !writing.corrects() {
+                    nouns.insert(writing.identity(), writing.noun());
+                    faults[fault as usize].add((writing.identity(), id), writing.events());
+                }
+            }
+        }
+        let sorts = [Fault::Unserved, Fault::BesideAPlan, Fault::AfterImport, Fault::Unopened];
+        for (fault, carried) in sorts.into_iter().zip(&faults) {
+            found.add(carried.by_origin().map(|(cited, events)| {
+                let (noun, ids) = (&nouns[&cited[0].0], cited.iter().map(|(_, id)| id));
+                let (severity, message) = word(fault, noun, &a_few(ids.clone()));
+                let passages = ids.filter(|id| matches!(id, Id::Passage(..))).cloned();
+                RULE.finding(severity, events, message).about(passages)
+            }));
+        }
+        found.examined(RULE, examined, "citation");
+        found.unverifiable(RULE, gone, "the head is erased or withheld");
+        Ok(())
+    }
+}
+
+/// The rooms and passages that a writing speaks of. Only a head needs its text for that.
+fn citations(trail: &Trail, writing: &Writing) -> Result<Option<BTreeSet<Id>>> {
+    let mut ids: BTreeSet<Id> = match (writing.sort, writing.text) {
+        (Sort::Line(line), _) if line.kind == "pause" => BTreeSet::new(),
+        (Sort::Line(line), text) if line.next => {
+            let said: Vec<_> = id::mentions(before_next(text.unwrap_or_default())).collect();
+            let is_said = |id: &&Id| said.iter().any(|(typed, _)| same(typed, id));
+            line.mentions
+                .iter()
+                .filter(|id| matches!(id, Id::Passage(..)))
+                .filter(is_said)
+                .cloned()
+                .collect()
+        }
+        (Sort::Line(line), _) => line.named().cloned().collect(),
+        (Sort::Note(note), _) => note.mentions.iter().cloned().collect(),
+        (Sort::Head(_), Some(text)) => {
+            let mentions = trail.book.state.mentions(&without_plans(text))?;
+            // An id that does not resolve is the `head` rule's to report.
+            mentions.into_iter().filter(|(_, resolves)| *resolves).map(|(id, _)| id).collect()
+        }
+        (Sort::Head(_), None) => return Ok(None),
+    };
+    ids.retain(|id| id.room().is_some());
+    Ok(Some(ids))
+}
+
+fn same(one: &Id, other: &Id) -> bool {
+    id::fold(&one.to_string()) == id::fold(&other.to_string())
+}
+
+fn before_next(text: &str) -> &str {
+    next_of(text).map_or(text, |plan| &text[..text.trim_end().len() - plan.len()])
+}
+
+/// A head without what looks ahead: a paragraph from `next:` on, and a section headed "Next".
+fn without_plans(head: &str) -> String {
+    let (mut kept, mut in_section, mut in_paragraph) = (String::new(), false, false);
+    for line in head.lines() {
+        let title = line.trim_start_matches(['#', '*', ' ']).to_lowercase();
+        if line.starts_with('#') {
+            in_section = title.split(|c: char| !c.is_alphabetic()).any(|word| word == "next");
+        }
+        in_paragraph &= !line.trim().is_empty();
+        if !in_section && !in_paragraph {
+            kept.extend([before_next(line), "\n"]);
+        }
+        in_paragraph |= next_of(line).is_some() || title.trim_end_matches(['*', ' ']) == "next:";
+    }
+    kept
+}
+
+fn judge(trail: &Trail, writing: &Writing, id: &Id) -> Result<Option<Fault>> {
+    let state = &trail.book.state;
+    let Some(name) = id.room() else { return Ok(None) };
+    let room = state.rooms.get(&name.key())?;
+    let serving = room.as_ref().and_then(|room| trail.served.rooms.get(&room.name));
+    let Id::Passage(_, lines) = id else {
+        let opened = serving.and_then(|it| it.events().next()).is_some_and(|at| at < writing.seq);
+        // Prose may hold an r/name that is no room of this run, such as a forum's.
+        return Ok((room.is_some() && !opened).then_some(Fault::Unopened));
+    };
+    let was_served = serving.is_some_and(|it| it.first_gap_before(writing.seq, *lines).is_none());
+    Ok(match writing.sort {
+        // Without rooms, the diary is of sources that the ledger never saw.
+        _ if was_served || state.run.rooms == 0 => None,
+        _ if trail.served.imported > 0 => Some(Fault::AfterImport),
+        Sort::Line(line) if line.next => Some(Fault::BesideAPlan),
+        _ => Some(Fault::Unserved),
+    })
+}
+
+fn word(fault: Fault, noun: &str, ids: &str) -> (Severity, String) {
+    let unserved = format!("{noun} cites {ids}, which had not been served");
+    match fault {
+        Fault::Unserved => (Severity::Defect, unserved),
+        Fault::BesideAPlan => (Severity::Note, unserved + ", ahead of its `next:`"),
+        Fault::AfterImport => (Severity::Note, unserved + " since the import; before it, n/a"),
+        Fault::Unopened => (Severity::Note, format!("{noun} names {ids}, not opened by then")),
+    }
+}

@@ -1,0 +1,116 @@
+//! `departure`: where the run left the protocol, or where the ledger vouches for less than usual.
+
+use super::{Check, Found};
+use crate::audit::finding::{Finding, Rule, a_few};
+use crate::audit::trail::{Trail, of_type};
+use crate::error::Result;
+use crate::projection::Book;
+use crate::protocol::event::{ContentErased, Event, Override, Recorded, Via};
+use crate::text::{counted, excerpt, joined};
+
+const RULE: Rule = Rule::Departure;
+
+#[derive(Default)]
+pub struct Departures {
+    last_time: String,
+    /// The events whose time is earlier than that of the event before.
+    steps_back: Vec<u64>,
+}
+
+impl Check for Departures {
+    fn see(&mut self, _: &Book, recorded: &Recorded) -> Result<()> {
+        // Times have one layout, so they sort as text.
+        self.steps_back.extend((recorded.time < self.last_time).then_some(recorded.seq));
+        self.last_time.clone_from(&recorded.time);
+        Ok(())
+    }
+
+    fn conclude(&self, trail: &Trail, found: &mut Found) -> Result<()> {
+        found.examined(RULE, trail.verdict.events as usize, "event");
+        found.add(trail.events.iter().filter_map(single));
+        found.add(
+            [Via::Direct, Via::Command, Via::Claude]
+                .map(|via| unsandboxed(trail, via))
+                .into_iter()
+                .flatten(),
+        );
+        found.add((!self.steps_back.is_empty()).then(|| {
+            let times = counted(self.steps_back.len() as u64, "time");
+            let message = format!(
+                "the clock stepped back {times}; the order of events does not depend on it"
+            );
+            RULE.note(self.steps_back.clone(), message)
+        }));
+        found.add(trail.imported.map(|(first, last, count)| {
+            let message = format!(
+                "{} of history came by import: the ledger vouches for them only from then on, their \
+                 times are self-reported, and the rules that need more than they say are n/a",
+                counted(count, "event"),
+            );
+            RULE.note(if first == last { vec![first] } else { vec![first, last] }, message)
+        }));
+        found.add((trail.verdict.withheld > 0).then(|| {
+            let absent = counted(trail.verdict.withheld, "item");
+            let message = format!(
+                "this copy withholds {absent} (texts and files), so what they held is unverifiable"
+            );
+            RULE.note([], message)
+        }));
+        Ok(())
+    }
+}
+
+/// The departure that one event is by itself.
+fn single(recorded: &Recorded) -> Option<Finding> {
+    let mut message = match &recorded.event {
+        Event::RuleOverridden(it) if it.flag == Override::Repair => {
+            let faults = if it.ids.is_empty() {
+                "a head that failed its check".into()
+            } else {
+                format!("{} unresolved in the head", a_few(&it.ids))
+            };
+            format!("the operator opened the leg with --repair, over {faults}")
+        }
+        Event::LegClosed(closed) if closed.abandoned => "the leg was abandoned".to_owned(),
+        Event::ContentErased(erased) => format!("the operator erased {}", erasure(erased)),
+        _ => return None,
+    };
+    message.extend(recorded.text.iter().map(|why| format!(": {}", excerpt(why, 200))));
+    Some(RULE.note([recorded.seq], message))
+}
+
+fn erasure(erased: &ContentErased) -> String {
+    let counts = [(erased.events.len(), "text"), (erased.files.len(), "file")];
+    let counts = joined(counts.map(|(count, noun)| counted(count as u64, noun)), " and ");
+    match erased.rooms.is_empty() {
+        true => counts,
+        false => {
+            format!("{counts}, with {}", a_few(erased.rooms.iter().map(|it| format!("r/{it}"))))
+        }
+    }
+}
+
+/// One note for all the legs that ran this way without a sandbox.
+fn unsandboxed(trail: &Trail, via: Via) -> Option<Finding> {
+    let legs = trail.legs().iter().filter(|leg| leg.via == Some(via));
+    let overrides = |leg| {
+        of_type!(trail.events_of(leg), RuleOverridden)
+            .filter(|(_, it)| it.flag == Override::NoSandbox)
+    };
+    let legs: Vec<_> =
+        legs.filter(|leg| !leg.sandboxed || overrides(leg).next().is_some()).collect();
+    let events = legs
+        .iter()
+        .flat_map(|leg| [leg.first].into_iter().chain(overrides(leg).map(|(it, _)| it.seq)));
+    let how = match via {
+        Via::Direct => "by hand",
+        Via::Command => "under --command",
+        Via::Claude => "with --no-sandbox",
+    };
+    let message = format!(
+        "{} ran {how}, not sandboxed, so the analyst could have reached the key and the rooms ({})",
+        counted(legs.len() as u64, "leg"),
+        a_few(legs.iter().map(|leg| &leg.id)),
+    );
+    (!legs.is_empty()).then(|| RULE.note(Vec::from_iter(events), message))
+}

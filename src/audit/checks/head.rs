@@ -1,0 +1,107 @@
+//! `head`: a stored head that was too long or named what did not exist, checked once more.
+
+use std::collections::HashSet;
+
+use super::{Carried, Check, Found};
+use crate::audit::finding::{Rule, a_few};
+use crate::audit::trail::{Trail, of_type};
+use crate::content::FileId;
+use crate::error::Result;
+use crate::projection::Book;
+use crate::protocol::event::{Event, HeadChecked, Recorded};
+use crate::protocol::id::Id;
+use crate::protocol::probe::Severity;
+use crate::protocol::rules::head;
+use crate::text::counted;
+
+const RULE: Rule = Rule::Head;
+
+#[derive(Default)]
+pub struct Heads {
+    /// The version last read, since each is checked several times in a row.
+    last: Option<(FileId, Option<String>)>,
+    /// Each stretch of checks in which the head was too long, with its most words and its limit.
+    long: Vec<(Vec<u64>, u64, u64)>,
+    was_long: bool,
+    unresolved: Carried<Id>,
+    /// By what the record says, and what the replay does.
+    misrecorded: Carried<(String, String)>,
+    repeated: usize,
+    gone: Vec<u64>,
+}
+
+impl Check for Heads {
+    fn see(&mut self, before: &Book, recorded: &Recorded) -> Result<()> {
+        let Event::HeadChecked(filed) = &recorded.event else { return Ok(()) };
+        let seq = recorded.seq;
+        let check = self.repeat(before, seq, filed)?;
+        let is_long = check.words > filed.limit;
+        match self.long.last_mut() {
+            _ if !is_long => {}
+            Some((events, words, _)) if self.was_long => {
+                events.push(seq);
+                *words = check.words.max(*words);
+            }
+            _ => self.long.push((vec![seq], check.words, filed.limit)),
+        }
+        self.was_long = is_long;
+        check.unresolved.into_iter().for_each(|id| self.unresolved.add(id, [seq]));
+        Ok(())
+    }
+
+    fn conclude(&self, trail: &Trail, found: &mut Found) -> Result<()> {
+        let closed = trail.legs().iter().filter(|leg| leg.closed.is_some() && !leg.abandoned);
+        let closed_on: HashSet<u64> = closed
+            .filter_map(|leg| of_type!(trail.events_of(leg), HeadChecked).last())
+            .map(|(recorded, _)| recorded.seq)
+            .collect();
+        let finding = |events: Vec<u64>, fault: String| {
+            let (severity, outcome) =
+                match events.iter().filter(|it| closed_on.contains(it)).count() {
+                    0 => (Severity::Note, "no leg".to_owned()),
+                    legs => (Severity::Defect, counted(legs as u64, "leg")),
+                };
+            RULE.finding(severity, events, format!("the head {fault}; {outcome} closed on it"))
+        };
+        found.add(self.long.iter().map(|(events, words, limit)| {
+            let (words, limit) = (counted(*words, "word"), counted(*limit, "word"));
+            finding(events.clone(), format!("had {words}, over its limit of {limit}"))
+        }));
+        found.add(self.unresolved.by_origin().map(|(ids, events)| {
+            finding(events, format!("named {}, which did not then resolve", a_few(ids)))
+        }));
+        found.add(self.misrecorded.0.iter().map(|((filed, repeated), events)| {
+            let message =
+                format!("the head check is on record as {filed}; repeated, it finds {repeated}");
+            RULE.defect(events.clone(), message)
+        }));
+        found.examined(RULE, self.repeated, "head check");
+        let what = "the head is erased or withheld, so its recorded verdict stands unchecked";
+        found.unverifiable(RULE, self.gone.clone(), what);
+        Ok(())
+    }
+}
+
+impl Heads {
+    /// The verdict that the stored head gets now, or the recorded one if the head is gone.
+    fn repeat(&mut self, before: &Book, seq: u64, filed: &HeadChecked) -> Result<HeadChecked> {
+        if self.last.as_ref().is_none_or(|(file, _)| *file != filed.file) {
+            self.last = Some((filed.file, before.text(&filed.file)?));
+        }
+        let Some((_, Some(text))) = &self.last else {
+            self.gone.push(seq);
+            return Ok(filed.clone());
+        };
+        let check = head::check(&before.state, filed.at, filed.file, text)?;
+        self.repeated += 1;
+        if (check.words, &check.unresolved) != (filed.words, &filed.unresolved) {
+            self.misrecorded.add((verdict(filed), verdict(&check)), [seq]);
+        }
+        Ok(check)
+    }
+}
+
+fn verdict(check: &HeadChecked) -> String {
+    let ids = if check.unresolved.is_empty() { "no id".into() } else { a_few(&check.unresolved) };
+    format!("{} with {ids} unresolved", counted(check.words, "word"))
+}

@@ -1,0 +1,116 @@
+//! Each category's lineage and grounding, and what was left outside the scheme.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::Share;
+use crate::audit::grounding::Grounding;
+use crate::audit::trail::Trail;
+use crate::error::Result;
+use crate::protocol::id::{Id, Slug};
+use crate::protocol::state::{self, Placement, Settlement};
+
+#[derive(Serialize)]
+pub struct Category {
+    pub category: Id,
+    /// The line that minted it, then each that redefined it.
+    pub definitions: Vec<u64>,
+    /// What was merged or split into it.
+    pub from: Vec<Id>,
+    pub retired: Option<Settlement>,
+    /// The categories that it is placed in.
+    pub within: Vec<Id>,
+    /// These four count its descendants' placements with its own.
+    pub passages: u64,
+    pub rooms: u64,
+    pub cases: Share,
+    pub contrary: Share,
+    /// The `comparison` lines that name it, of all such lines.
+    pub comparisons: Share,
+    /// Of the rooms read before its newest definition, those not read or placed in it since.
+    pub not_revisited: Share,
+}
+
+pub fn of(trail: &Trail, cases: &HashMap<Slug, String>, all_cases: u64) -> Result<Vec<Category>> {
+    let state = &trail.book.state;
+    let mut comparisons = HashMap::<&Id, Vec<u64>>::new();
+    let mut all_comparisons = 0;
+    for (recorded, line) in trail.diary().filter(|(_, line)| line.kind == "comparison") {
+        all_comparisons += 1;
+        for id in line.named().collect::<BTreeSet<_>>() {
+            comparisons.entry(id).or_default().push(recorded.seq);
+        }
+    }
+    let mut all = state.categories.all()?;
+    all.sort_by_key(|category| category.definitions.first().copied());
+    let figures = |category: &state::Category| {
+        let id = Id::Category(category.name.clone());
+        let grounding = Grounding::of(state, &category.name, cases)?;
+        let lines = |placements: &[Placement]| Vec::from_iter(placements.iter().map(|it| it.line));
+        let (passages, contrary) =
+            (grounding.supporting.len() as u64, grounding.contrary.len() as u64);
+        Ok(Category {
+            definitions: category.definitions.clone(),
+            from: category.sources.clone(),
+            retired: category.retired.clone(),
+            within: state.homes_of(&id)?.into_iter().map(|it| Id::Category(it.category)).collect(),
+            passages,
+            rooms: grounding.rooms.len() as u64,
+            cases: Share::new(grounding.cases, all_cases, lines(&grounding.supporting)),
+            contrary: Share::new(contrary, passages + contrary, lines(&grounding.contrary)),
+            comparisons: Share::of(
+                comparisons.get(&id).cloned().unwrap_or_default(),
+                all_comparisons,
+            ),
+            not_revisited: not_revisited(trail, category, &grounding),
+            category: id,
+        })
+    };
+    all.iter().map(|category| figures(category)).collect()
+}
+
+/// Its events are each such room's last page.
+fn not_revisited(trail: &Trail, category: &state::Category, grounding: &Grounding) -> Share {
+    let defined = category.definitions.last().filter(|_| category.retired.is_none());
+    let Some(&defined) = defined else { return Share::default() };
+    let placements = grounding.supporting.iter().chain(&grounding.contrary);
+    let placed: HashSet<_> =
+        placements.filter(|it| it.line > defined).filter_map(|it| it.item.room()).collect();
+    let read = trail.served.rooms.iter().filter_map(|(room, serving)| Some((room, serving.read?)));
+    let before: Vec<_> = read.filter(|&(_, (first, _))| first < defined).collect();
+    let left = before.iter().filter(|&&(room, (_, last))| last < defined && !placed.contains(room));
+    Share::of(left.map(|&(_, (_, last))| last).collect(), before.len() as u64)
+}
+
+#[derive(Serialize)]
+pub struct Unplaced {
+    /// Of all that was placed, what left its category and is in none now.
+    #[serde(flatten)]
+    pub share: Share,
+    pub items: Vec<Placement>,
+    /// Of the rooms served whole, those with no placement.
+    pub rooms: Share,
+}
+
+pub fn unplaced(trail: &Trail) -> Result<Unplaced> {
+    let state = &trail.book.state;
+    let homes = state.homes.all()?;
+    let placed: HashSet<&Id> = homes.iter().map(|home| &home.item).collect();
+    let mut items: Vec<_> = state.unplaced.all()?.into_iter().map(|it| it.into_owned()).collect();
+    items.retain(|left| !placed.contains(&left.item));
+    let left = items.iter().map(|it| &it.item).collect::<HashSet<_>>().len();
+    let used: HashSet<_> = placed.iter().filter_map(|item| item.room()).collect();
+    let mut whole = state.rooms.all()?;
+    whole.retain(|room| room.is_served_whole());
+    let unused = whole.iter().filter(|room| !used.contains(&room.name));
+    Ok(Unplaced {
+        share: Share::new(
+            left as u64,
+            (left + placed.len()) as u64,
+            items.iter().map(|it| it.line),
+        ),
+        rooms: Share::of(unused.map(|room| room.last_new_lines).collect(), whole.len() as u64),
+        items,
+    })
+}

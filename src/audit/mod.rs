@@ -1,0 +1,59 @@
+//! The audit: findings and figures, computed from a verified ledger by replay alone.
+//!
+//! Nothing here reads a stored projection, a clock or a path, so a bundle gives the same bytes
+//! anywhere. One pass over the events lays a [`Trail`]. The checks, the figures and the report
+//! read that.
+
+mod checks;
+mod figures;
+mod finding;
+mod grounding;
+mod summary;
+mod trail;
+
+use serde::Serialize;
+
+use self::figures::Figures;
+pub use self::finding::Finding;
+use self::trail::Trail;
+use crate::error::Result;
+use crate::ledger::{Ledger, Options, Verdict};
+
+/// What the audit found. Its JSON is the findings and the figures.
+#[derive(Serialize)]
+pub struct Audit<'l> {
+    /// Defects first, then by rule and by event.
+    pub findings: Vec<Finding>,
+    figures: Figures,
+    #[serde(skip)]
+    trail: Trail<'l>,
+}
+
+/// A ledger that verified, which is the only sort that is audited.
+pub struct Verified<'l>(&'l Ledger, Verdict);
+
+impl<'l> Verified<'l> {
+    /// Damage is an error. The caller holds one snapshot from here until it is done with the audit.
+    pub fn new(ledger: &'l Ledger, options: Options<'_>) -> Result<Self> {
+        let verdict = ledger.verify(options)?;
+        verdict.require_intact().map(|()| Self(ledger, verdict))
+    }
+
+    pub fn audit(self) -> Result<Audit<'l>> {
+        let Self(ledger, verdict) = self;
+        let mut checks = checks::all();
+        let trail = Trail::lay(ledger, verdict, |book, recorded| {
+            checks.iter_mut().try_for_each(|check| check.see(book, recorded))
+        })?;
+        let mut found = checks::Found::default();
+        checks.iter().try_for_each(|check| check.conclude(&trail, &mut found))?;
+        let figures = Figures::of(&trail, found.tallies)?;
+        Ok(Audit { findings: finding::settled(found.findings, &trail), figures, trail })
+    }
+}
+
+impl Audit<'_> {
+    pub fn defects(&self) -> u64 {
+        self.findings.iter().filter(|finding| finding.is_defect()).count() as u64
+    }
+}

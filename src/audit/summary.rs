@@ -1,0 +1,205 @@
+//! The audit in words, for a terminal: one screen, or everything.
+
+use std::collections::BTreeMap;
+
+use super::figures::saturation::{Chao2, Guest};
+use super::figures::{Figures, Share};
+use super::finding::a_few;
+use super::{Audit, Finding};
+use crate::text::{counted, excerpt, joined};
+
+/// How many findings one screen has room for, and how much of each.
+const SHOWN: usize = 7;
+const SHOWN_CHARACTERS: usize = 150;
+
+impl Audit<'_> {
+    /// The verdict, the first findings and the main figures.
+    pub fn summary(&self) -> String {
+        // Notes are only counted where there are defects to show.
+        let most = if self.defects() > 0 { self.defects() as usize } else { SHOWN };
+        let (shown, rest) = self.findings.split_at(most.min(SHOWN).min(self.findings.len()));
+        let mut findings: Vec<_> = shown.iter().map(|it| line(it, SHOWN_CHARACTERS)).collect();
+        let (defects, notes): (Vec<_>, Vec<_>) = rest.iter().partition(|it| it.is_defect());
+        findings.extend(
+            [by_rule(&defects, "more defect"), by_rule(&notes, "note")].into_iter().flatten(),
+        );
+        let next = "`legger audit --all` lists everything; `--html FILE` writes the report.";
+        paragraphs([self.headline(), findings.join("\n"), overview(&self.figures), next.to_owned()])
+    }
+
+    /// Every finding, and the figures in detail.
+    pub fn listing(&self) -> String {
+        let findings = joined(self.findings.iter().map(|it| line(it, usize::MAX)), "\n");
+        paragraphs([self.headline(), findings, overview(&self.figures), details(&self.figures)])
+    }
+
+    /// Such as "2 defects and 14 notes".
+    pub fn outcome(&self) -> String {
+        let count =
+            |count, noun| if count == 0 { format!("no {noun}s") } else { counted(count, noun) };
+        let notes = self.findings.len() as u64 - self.defects();
+        format!("{} and {}", count(self.defects(), "defect"), count(notes, "note"))
+    }
+
+    fn headline(&self) -> String {
+        let verdict = &self.figures.verification;
+        let signer = if verdict.signer_pinned {
+            "the given key signed them"
+        } else {
+            "no --key confirms the signer"
+        };
+        let seal = match verdict.sealed_through {
+            Some(size) => format!("the seal covers {size}"),
+            None => "no --seal rules out a cut tail".to_owned(),
+        };
+        let events = counted(verdict.events, "event");
+        format!("The audit found {}.\n{events} verified; {signer}; {seal}.", self.outcome())
+    }
+}
+
+fn paragraphs(parts: [String; 4]) -> String {
+    joined(parts.iter().filter(|part| !part.is_empty()), "\n\n")
+}
+
+fn line(finding: &Finding, most: usize) -> String {
+    let events = a_few(finding.events.iter().map(|seq| format!("e/{seq}")));
+    let place = [finding.rule.to_string(), finding.leg.clone().unwrap_or_default(), events];
+    let place = joined(place.iter().filter(|part| !part.is_empty()), " ");
+    format!("{}: {place}: {}", finding.severity, excerpt(&finding.message, most))
+}
+
+fn by_rule(findings: &[&Finding], noun: &str) -> Option<String> {
+    let mut counts = BTreeMap::<_, u64>::new();
+    findings.iter().for_each(|finding| *counts.entry(finding.rule).or_default() += 1);
+    let counts = joined(counts.iter().map(|(rule, count)| format!("{rule} {count}")), ", ");
+    (!findings.is_empty())
+        .then(|| format!("and {}: {counts}", counted(findings.len() as u64, noun)))
+}
+
+/// A share with what it counts, or just n/a.
+fn share(share: &Share, what: &str) -> String {
+    share.value.map_or("n/a".into(), |_| format!("{share} {what} ({})", share.percent()))
+}
+
+fn overview(figures: &Figures) -> String {
+    let Figures { coverage, diary, saturation, recall, cost, .. } = figures;
+    let served = match coverage.whole_run.rooms.value {
+        Some(_) => format!(
+            "{} rooms whole; {}",
+            coverage.whole_run.rooms,
+            share(&coverage.whole_run.lines, "lines")
+        ),
+        None => "n/a: the run has no rooms".to_owned(),
+    };
+    let hands = [
+        (&diary.typed, "typed"),
+        (&diary.generated, "generated"),
+        (&diary.batched, "batched"),
+        (&diary.imported, "imported"),
+    ];
+    let hands = hands
+        .iter()
+        .filter(|(it, _)| it.numerator > 0)
+        .map(|(it, how)| format!("; {} {how}", it.numerator));
+    let live = figures.live_categories().count() as u64;
+    let scheme = format!(
+        "{}, {} retired; unplaced: {}",
+        counted(live, "live category"),
+        figures.categories.len() as u64 - live,
+        figures.unplaced.share
+    );
+    let spent =
+        cost.total.map_or("n/a".to_owned(), |total| format!("${total:.2} in {} legs", cost.legs));
+    let rows = [
+        ("Legs", format!("{}; cost {spent}", figures.legs.len())),
+        ("Served", served),
+        ("Diary", counted(diary.lines, "line") + &joined(hands, "")),
+        ("Scheme", scheme),
+        (
+            "Saturation",
+            format!("{}; {}", guest(&saturation.guest), chao2(saturation.chao2.as_ref())),
+        ),
+        ("Recall", share(&recall.right, "answers right")),
+    ];
+    joined(rows.map(|(name, figure)| format!("{name:<12}{figure}")), "\n")
+}
+
+fn guest(guest: &Guest) -> String {
+    match (&guest.met_at, guest.breaches.len() as u64) {
+        (Some(at), 0) => format!("5% threshold met at {at}"),
+        (Some(at), breaches) => {
+            format!("5% threshold met at {at}, {}", counted(breaches, "later breach"))
+        }
+        (None, _) if guest.runs.iter().any(|run| run.new.value.is_some()) => {
+            "5% threshold not met".into()
+        }
+        (None, _) => "5% threshold n/a".into(),
+    }
+}
+
+fn chao2(chao2: Option<&Chao2>) -> String {
+    chao2.map_or("Chao2 n/a".into(), |it| {
+        format!("Chao2 {:.1} for {} seen, coverage {:.4}", it.estimate, it.counts.s, it.coverage)
+    })
+}
+
+fn details(figures: &Figures) -> String {
+    let Figures { coverage, diary, saturation, recall, beyond_notes, .. } = figures;
+    let mut lines = Vec::new();
+    lines.extend(coverage.by_stage.iter().map(|it| {
+        format!(
+            "served in {}: {}; {}",
+            it.stage,
+            share(&it.served.rooms, "rooms whole"),
+            share(&it.served.lines, "lines")
+        )
+    }));
+    let partly = coverage.by_room.iter().filter(|it| it.lines.numerator < it.lines.denominator);
+    lines.extend(partly.map(|it| format!("served of {}: {} lines", it.room, it.lines)));
+    lines.extend(
+        diary.by_kind.iter().map(|(kind, it)| {
+            format!("diary, {kind}: {} lines, {} typed", it.lines, it.hands.typed)
+        }),
+    );
+    lines.extend(figures.live_categories().map(|it| {
+        format!(
+            "{}: {} from {} cases; {} contrary; {}; rooms not revisited: {}",
+            it.category,
+            counted(it.passages, "passage"),
+            it.cases,
+            it.contrary.numerator,
+            counted(it.comparisons.numerator, "comparison"),
+            it.not_revisited,
+        )
+    }));
+    lines.push(format!(
+        "with no placement: {}",
+        share(&figures.unplaced.rooms, "rooms served whole")
+    ));
+    lines.push(format!(
+        "not named by the room notes: {}. {}",
+        share(&beyond_notes.share, "room-category pairs"),
+        beyond_notes.assumes
+    ));
+    lines.push(format!(
+        "Guest, Namey and Chen, base 4 and run 2: {}. {}",
+        guest(&saturation.guest),
+        saturation.guest.assumes
+    ));
+    lines.extend(saturation.chao2.iter().map(|it| {
+        let (figure, c) = (chao2(Some(it)), it.counts);
+        format!("{figure}, from T={} U={} Q1={} Q2={}. {}", c.t, c.u, c.q1, c.q2, it.assumes)
+    }));
+    let questions = recall.by_question.iter().filter(|_| !recall.by_leg.is_empty());
+    lines.extend(
+        questions
+            .map(|(question, right)| format!("recall of `{question}`: {}", share(right, "right"))),
+    );
+    lines.extend(
+        recall
+            .by_stage
+            .iter()
+            .map(|it| format!("recall in {}: {}", it.stage, share(&it.right, "right"))),
+    );
+    lines.join("\n")
+}

@@ -1,0 +1,155 @@
+//! What one pass over the events keeps: every write whole, and a digest of the reads.
+
+mod legs;
+mod served;
+mod writings;
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+pub use self::legs::LegTrace;
+use self::legs::Legs;
+pub use self::served::{Served, Serving};
+pub use self::writings::{Hand, Head, Sort, Writing};
+use crate::error::Result;
+use crate::ledger::{Actor, Ledger, Verdict};
+use crate::projection::{Book, replay};
+use crate::protocol::event::{DiaryLogged, Event, Recorded};
+use crate::protocol::id::{Lines, Slug};
+
+/// The events of a trail that have one type, each with its data.
+macro_rules! of_type {
+    ($events:expr, $type:ident) => {
+        $events.into_iter().filter_map(|recorded| match &recorded.event {
+            crate::protocol::event::Event::$type(data) => Some((recorded, data)),
+            _ => None,
+        })
+    };
+}
+pub(super) use of_type;
+
+pub struct Trail<'l> {
+    /// The state at the tip.
+    pub book: Book<'l>,
+    pub verdict: Verdict,
+    /// Every event but the reads, which are nine in ten.
+    pub events: Vec<Recorded>,
+    pub served: Served,
+    /// The heads that legs ended on, oldest first.
+    pub heads: Vec<Head>,
+    /// The first and last imported event, and how many there are.
+    pub imported: Option<(u64, u64, u64)>,
+    legs: Legs,
+    rooms: OnceCell<HashMap<Slug, Source>>,
+}
+
+impl<'l> Trail<'l> {
+    /// Replays the events that `verdict` covers. `see` gets each with the state before it.
+    pub fn lay(
+        ledger: &'l Ledger,
+        verdict: Verdict,
+        mut see: impl FnMut(&Book, &Recorded) -> Result<()>,
+    ) -> Result<Self> {
+        let (mut events, mut legs, mut served) = (Vec::new(), Legs::default(), Served::default());
+        let mut imported = None;
+        let book = replay(ledger, verdict.events, |book, recorded| {
+            see(book, recorded)?;
+            if recorded.actor == Actor::Import {
+                let (first, _, count) = imported.unwrap_or((recorded.seq, 0, 0));
+                imported = Some((first, recorded.seq, count + 1));
+            }
+            let is_read = served.see(&book.state.run, recorded);
+            legs.see(recorded, (!is_read).then_some(events.len()));
+            events.extend((!is_read).then(|| recorded.clone()));
+            Ok(())
+        })?;
+        let rooms = OnceCell::new();
+        let mut trail =
+            Self { book, verdict, events, served, heads: Vec::new(), imported, legs, rooms };
+        trail.heads = writings::heads(&trail)?;
+        Ok(trail)
+    }
+
+    /// The legs in the order in which they began, imported ones too.
+    pub fn legs(&self) -> &[LegTrace] {
+        &self.legs.all
+    }
+
+    /// A leg's events, but for its reads.
+    pub fn events_of<'t>(&'t self, leg: &'t LegTrace) -> impl Iterator<Item = &'t Recorded> {
+        leg.kept.iter().map(|&index| &self.events[index])
+    }
+
+    /// An event, unless it is a read.
+    pub fn event(&self, seq: u64) -> Option<&Recorded> {
+        self.events.binary_search_by_key(&seq, |it| it.seq).ok().map(|index| &self.events[index])
+    }
+
+    /// The leg that an event belongs to.
+    pub fn leg_at(&self, seq: u64) -> Option<&str> {
+        match self.event(seq) {
+            Some(recorded) => recorded.leg.as_deref(),
+            None => {
+                let around =
+                    |leg: &&LegTrace| leg.via.is_some() && leg.first <= seq && seq <= leg.last;
+                self.legs().iter().find(around).map(|leg| leg.id.as_str())
+            }
+        }
+    }
+
+    /// The diary lines that were written here, not imported.
+    pub fn diary(&self) -> impl Iterator<Item = (&Recorded, &DiaryLogged)> {
+        of_type!(&self.events, DiaryLogged)
+    }
+
+    /// The text of each room that the ledger still holds, read when it is first asked for.
+    pub fn rooms(&self) -> Result<&HashMap<Slug, Source>> {
+        if let Some(rooms) = self.rooms.get() {
+            return Ok(rooms);
+        }
+        let rooms = self.book.state.rooms.all()?;
+        let texts = self.book.map_rooms(rooms.iter().map(|room| &**room), Source::new)?;
+        let texts = texts.into_iter().map(|(room, text)| (room.name.clone(), text)).collect();
+        Ok(self.rooms.get_or_init(|| texts))
+    }
+
+    /// What else the analyst was given to read: the question, each version of its instructions,
+    /// stage files and shelves, and the replies. `None` stands for one that is erased or withheld.
+    pub fn given_texts(&self) -> Result<Vec<Option<String>>> {
+        let mut files = Vec::new();
+        for recorded in &self.events {
+            if let Event::StageHandedOver(_) | Event::LegOpened(_) | Event::ReplyRecorded(_) =
+                recorded.event
+            {
+                files.extend(recorded.event.files());
+            }
+        }
+        files.sort();
+        files.dedup();
+        let decode = |_, bytes: Vec<u8>| encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+        let mut texts = self.book.ledger.files().map_files(&files, decode)?;
+        let created = self.event(0).filter(|it| !it.text_is_gone);
+        texts.push(created.map(|it| it.prose().to_owned()));
+        Ok(texts)
+    }
+}
+
+/// A room's text, by line.
+pub struct Source {
+    pub text: String,
+    /// Where each line starts, and then where the text ends.
+    starts: Vec<usize>,
+}
+
+impl Source {
+    fn new(text: String) -> Self {
+        let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+        Self { starts: [0].into_iter().chain(after_breaks).collect(), text }
+    }
+
+    /// These lines, if the room has them all.
+    pub fn lines(&self, lines: Lines) -> Option<&str> {
+        let start_of = |index: u64| self.starts.get(usize::try_from(index).ok()?).copied();
+        self.text.get(start_of(lines.first.checked_sub(1)?)?..start_of(lines.last)?)
+    }
+}

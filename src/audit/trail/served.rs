@@ -1,0 +1,86 @@
+//! The digest of the reads: which lines were served when, in the run and in each stage.
+
+use std::collections::HashMap;
+
+use crate::protocol::coverage::{Coverage, Piece};
+use crate::protocol::event::{Event, PageServed, Recorded};
+use crate::protocol::id::{Id, Lines, Slug};
+use crate::protocol::state::Run;
+
+#[derive(Default)]
+pub struct Served {
+    pub rooms: HashMap<Slug, Serving>,
+    /// The same for each stage by itself, in order.
+    pub stages: Vec<(String, HashMap<Slug, Serving>)>,
+    pub pages: u64,
+    pub refusals: u64,
+    /// Files that the agent read with tools of its own.
+    pub files: u64,
+    pub imported: u64,
+}
+
+/// How one room came to be served.
+#[derive(Default)]
+pub struct Serving {
+    pub coverage: Coverage,
+    /// The pages that showed lines which no earlier one had.
+    pages: Vec<(u64, Lines, Option<Piece>)>,
+    /// The first and the last page of `room`, which is reading rather than looking up.
+    pub read: Option<(u64, u64)>,
+}
+
+impl Served {
+    /// Counts an event if it is a read, and says whether it is.
+    pub fn see(&mut self, run: &Run, recorded: &Recorded) -> bool {
+        match &recorded.event {
+            Event::PageServed(page) => self.serve(run.stage_name(), recorded.seq, page),
+            Event::CallRefused(_) => self.refusals += 1,
+            Event::FileRead(_) => self.files += 1,
+            Event::ReadImported(_) => self.imported += 1,
+            _ => return false,
+        }
+        true
+    }
+
+    fn serve(&mut self, stage: &str, seq: u64, page: &PageServed) {
+        self.pages += 1;
+        if self.stages.last().is_none_or(|(last, _)| last != stage) {
+            self.stages.push((stage.to_owned(), HashMap::new()));
+        }
+        let in_stage = self.stages.last_mut().map(|(_, rooms)| rooms);
+        for rooms in in_stage.into_iter().chain([&mut self.rooms]) {
+            for passage in &page.passages {
+                let Id::Passage(room, lines) = passage else { continue };
+                rooms.entry(room.clone()).or_default().serve(seq, *lines, page);
+            }
+        }
+    }
+}
+
+impl Serving {
+    pub fn serve(&mut self, seq: u64, lines: Lines, page: &PageServed) {
+        if self.coverage.lines.first_gap(lines).is_some() {
+            self.coverage.serve(lines, page.piece);
+            self.pages.push((seq, lines, page.piece));
+        }
+        if page.verb == "room" {
+            self.read.get_or_insert((seq, seq)).1 = seq;
+        }
+    }
+
+    /// The events that served new lines, oldest first.
+    pub fn events(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.pages.iter().map(|&(seq, ..)| seq)
+    }
+
+    /// The first of `lines` that had not been served before event `seq`.
+    pub fn first_gap_before(&self, seq: u64, lines: Lines) -> Option<u64> {
+        let earlier = self.pages.partition_point(|&(served, ..)| served < seq);
+        if earlier == self.pages.len() {
+            return self.coverage.lines.first_gap(lines);
+        }
+        let mut then = Coverage::default();
+        self.pages[..earlier].iter().for_each(|&(_, lines, piece)| then.serve(lines, piece));
+        then.lines.first_gap(lines)
+    }
+}
