@@ -144,13 +144,15 @@ impl Session<'_> {
             match report {
                 Some(Report::System(System::Init(began))) => {
                     if let Err(fault) =
-                        init.insert(began).check(self.id, self.tools, self.sandboxed)
+                        init.insert(*began).check(self.id, self.tools, self.sandboxed)
                     {
                         return ControlFlow::Break(fault);
                     }
                 }
                 Some(Report::Result(ended)) => outcome = Some(ended),
-                Some(report) => report.news().iter().for_each(|line| say(line)),
+                Some(report) => {
+                    report.news().iter().for_each(|line| say(&text::excerpt(line, 160)))
+                }
                 None => {}
             }
             ControlFlow::Continue(())

@@ -41,7 +41,7 @@ impl Report {
 #[serde(tag = "subtype", rename_all = "snake_case")]
 pub enum System {
     /// The session began.
-    Init(Init),
+    Init(Box<Init>),
     /// Its context was compacted.
     CompactBoundary,
     /// A request failed, and will be sent again.

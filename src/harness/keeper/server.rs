@@ -193,7 +193,8 @@ mod tests {
             pipe::open(CWD, path, OFlags::RDWR).unwrap()
         });
         rustix::io::write(&ends[0], &frame).unwrap();
-        let plants: [&dyn Fn(&Path, &Path) -> io::Result<()>; 3] =
+        type Plant<'a> = &'a dyn Fn(&Path, &Path) -> io::Result<()>;
+        let plants: [Plant; 3] =
             [&|from, to| symlink(from, to), &|from, to| fs::hard_link(from, to), &|_, to| {
                 fs::write(to, &frame)
             }];

@@ -23,7 +23,7 @@ use crate::protocol::event::{AgentExited, AgentSettings, Event, Mode, Via};
 use crate::protocol::probe;
 use crate::protocol::rules::gate;
 use crate::protocol::state::{Leg, Run, unreadable};
-use crate::text::{dollars, excerpt};
+use crate::text::dollars;
 
 /// What the operator asked for.
 pub struct Plan {
@@ -157,11 +157,7 @@ impl Runner<'_> {
     fn prepare(&self, agent: &Agent, run: &Run, settings: &Settings) -> Result<()> {
         open::require_no_leg(run)?;
         if run.rooms == 0 {
-            return Err(Error::refused(
-                "no-rooms",
-                "the run has no rooms",
-                "`legger add PATH` adds some",
-            ));
+            (self.tell)("warning: the run has no rooms; `legger add PATH` adds some");
         }
         let Agent::Claude(claude) = agent else { return Ok(()) };
         claude.require_sign_in(settings)?;
@@ -202,7 +198,7 @@ impl Runner<'_> {
             opened: &opened,
             caps: &caps,
             watch: Watch::new(&self.interrupt, caps.max_seconds),
-            say: &|line| tell(&format!("  {}", excerpt(line, 160))),
+            say: &|line| tell(&format!("  {line}")),
         };
         let desk = &mut self.desk;
         let serve = move |request| Desk::call(desk, &request, Channel::Keeper);
