@@ -9,8 +9,9 @@ use super::Context;
 use crate::desk::{Answer, Desk};
 use crate::error::{Error, Result};
 use crate::harness::close::{self, Closed, Closing, Probe, Transcript};
+use crate::harness::run;
 use crate::harness::status::Status;
-use crate::protocol::event::{Mode, Speaker};
+use crate::protocol::event::{Mode, Speaker, Via};
 use crate::protocol::probe::{self, Marks};
 use crate::text::{self, TYPED_LIMIT, joined};
 
@@ -41,6 +42,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if args.questions {
         return questions(&desk);
     }
+    // A live `run` closes its own leg, and has the transcript to close it with.
+    let via = desk.read(|book| Ok(book.state.run.open_leg().map(|leg| leg.via)))?;
+    let _lock = via.filter(|&via| via != Via::Direct).map(|_| run::lock(&desk.site)).transpose()?;
     let answers = args.answers.map(|path| text::read_file(&path, TYPED_LIMIT)).transpose()?;
     let closing = Closing {
         abandon: args.abandon.then(|| "given up by the operator".to_owned()),

@@ -247,7 +247,8 @@ fn what_would_break_every_leg_is_refused_before_one_is_opened() {
 fn an_interrupt_abandons_the_leg_and_a_second_run_is_refused_until_then() {
     let run = one_stage();
     let mut underway = Underway::start(&run);
-    run.worked_by("true", &[]).refuses("another `legger run` is at work");
+    run.worked_by("true", &[]).refuses("`legger run` is already at work");
+    run.sh("close --abandon").refuses("`legger run` is already at work");
     underway.signal(Signal::INT);
     assert_eq!(underway.run.wait().unwrap().code(), Some(4));
     assert_eq!(underway.survivors(), 0);

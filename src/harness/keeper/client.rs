@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rustix::fs::{CWD, OFlags};
 
@@ -41,6 +42,7 @@ pub(super) struct Call {
     pub(super) request: OwnedFd,
     reply: OwnedFd,
     names: Names,
+    pub(super) patience: Duration,
 }
 
 impl Call {
@@ -55,7 +57,7 @@ impl Call {
         // Open for reading too, so that the request can be written before the keeper comes.
         let request = pipe::open(CWD, &names.request, OFlags::RDWR)?;
         let reply = pipe::open(CWD, &names.reply, OFlags::RDONLY)?;
-        let call = Self { door, request, reply, names };
+        let call = Self { door, request, reply, names, patience: PATIENCE };
         // The first line feed ends any half line that another client left.
         call.pipe(&call.door).write_all(format!("\n{id}\n").as_bytes())?;
         Ok(call)
@@ -74,12 +76,12 @@ impl Call {
     }
 
     /// The keeper removes a call's pipes once it holds both.
-    fn is_taken(&self) -> bool {
+    pub(super) fn is_taken(&self) -> bool {
         !self.names.reply.exists()
     }
 
     fn pipe<'a>(&'a self, end: &'a OwnedFd) -> Pipe<'a> {
-        Pipe { end: end.as_fd(), lifeline: self.door.as_fd(), patience: PATIENCE }
+        Pipe { end: end.as_fd(), lifeline: self.door.as_fd(), patience: self.patience }
     }
 }
 

@@ -109,6 +109,7 @@ fn call_id(line: &[u8]) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::symlink;
+    use std::time::Duration;
 
     use super::super::client::{Call, call};
     use super::*;
@@ -219,6 +220,34 @@ mod tests {
         assert!(waiting.unwrap().unwrap().exchange(b"LGR1").is_err());
         let failure = call(folder.path(), &hello()).unwrap_err();
         assert_eq!((failure.code(), failure.exit_code()), ("no-keeper", 4));
+    }
+
+    #[test]
+    fn a_client_outwaits_a_slow_verb_but_not_a_keeper_that_never_takes_its_call() {
+        let frame = frame::encode(&hello()).unwrap();
+        let impatient = |folder: &Path| {
+            let mut call = Call::place(folder).unwrap();
+            call.patience = Duration::from_millis(1);
+            call
+        };
+        let slow = |fields| {
+            thread::sleep(Duration::from_millis(100));
+            fields
+        };
+        let folder = tempfile::tempdir().unwrap();
+        let reply = serve(folder.path(), slow, || {
+            let call = impatient(folder.path());
+            while !call.is_taken() {
+                thread::yield_now();
+            }
+            call.exchange(&frame)
+        });
+        assert_eq!(reply.unwrap().unwrap(), hello());
+
+        let folder = tempfile::tempdir().unwrap();
+        let _unread = make_pipes(folder.path()).unwrap();
+        let failure = impatient(folder.path()).exchange(&frame).unwrap_err();
+        assert_eq!(failure.kind(), ErrorKind::TimedOut);
     }
 
     #[test]

@@ -90,7 +90,7 @@ pub fn run(site: &Site, plan: &Plan, tell: Tell) -> Result<Ran> {
     Ok(Ran { legs, halt })
 }
 
-/// Keeps any other `run` from this folder until the file is dropped, or its process dies.
+/// Keeps any other `run`, `close` or `doctor` from this folder until the file is dropped, or its process dies.
 pub fn lock(site: &Site) -> Result<File> {
     let path = site.control().join("run.lock");
     let file = File::create(&path).doing("open", &path)?;
@@ -99,7 +99,7 @@ pub fn lock(site: &Site) -> Result<File> {
         Err(TryLockError::Error(cause)) => Err(cause).doing("lock", &path),
         Err(TryLockError::WouldBlock) => Err(Error::refused(
             "already-running",
-            format!("another `legger run` is at work in {}", site.root().display()),
+            format!("`legger run` is already at work in {}", site.root().display()),
             "`legger status` says where it stands, and `legger pause` asks it to stop",
         )),
     }

@@ -31,6 +31,7 @@ fn three_legs_go_through_compactions_a_pause_probes_and_an_interview() {
         assert_eq!(rig.run.data("probe.scored").len(), 3);
         assert_eq!(rig.transcripts(), ["leg", "probe"].repeat(3));
         rig.run.sh("replay --check").ok();
+        rig.run.sh("audit").ok();
     });
 }
 
