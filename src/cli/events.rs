@@ -185,7 +185,10 @@ impl Listing<'_> {
         match (self.as_json, self.listed) {
             (true, 0) => self.out.json("{\"events\":[]}\n"),
             (true, _) => self.out.json("]}\n"),
-            (false, 0) => Ok(print::warn("no event passes the filters")),
+            (false, 0) => {
+                print::warn("no event passes the filters");
+                Ok(())
+            }
             (false, _) => Ok(()),
         }
     }

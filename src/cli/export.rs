@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
 use serde_json::json;
 
 use super::progress::Bar;
@@ -66,7 +67,7 @@ fn to_standard_output(args: &Args, ledger: &Ledger) -> Result<Answer> {
         return Err(Error::usage("only JSON Lines can go to standard output", "add -o FILE"));
     }
     let withholding = Withholding::of(ledger, &args.withhold)?;
-    withholding.warning(false).inspect(|warning| print::warn(warning));
+    withholding.warning(&[Withhold::Text]).inspect(|warning| print::warn(warning));
     print::stream(|out| {
         ledger.export_lines(0..u64::MAX, &withholding.withheld, |line| out.json(line)).map(drop)
     })
@@ -94,7 +95,11 @@ fn for_a_reviewer(args: &Args, ledger: &Ledger, path: &Path) -> Result<Answer> {
     });
     let fields = json!({"events": events, "texts_withheld": texts_withheld, "files_withheld": files_withheld});
     Ok(Answer::new(format!("{text}\nA reviewer checks it with: {check}"), fields)
-        .warning(withholding.warning(has_files))
+        .warning(withholding.warning(if has_files {
+            Withhold::value_variants()
+        } else {
+            &[Withhold::Text]
+        }))
         .warning(shared))
 }
 

@@ -7,6 +7,7 @@ mod audit;
 mod close;
 mod context;
 mod doctor;
+mod erase;
 mod events;
 mod export;
 mod import;
@@ -21,6 +22,7 @@ mod pause;
 mod print;
 mod progress;
 mod prove;
+mod publish;
 mod replay;
 mod restore;
 mod run;
@@ -64,8 +66,10 @@ enum Command {
     Open(open::Args),
     Close(close::Args),
     Pause(pause::Args),
+    Publish(publish::Args),
     Restore(restore::Args),
     Import(import::Args),
+    Erase(erase::Args),
     // The analyst's.
     #[command(flatten)]
     Verb(Verb),
@@ -129,6 +133,8 @@ fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Pause(args) => pause::run(&args, context),
         Command::Restore(args) => restore::run(&args, context),
         Command::Import(args) => import::run(&args, context),
+        Command::Publish(args) => publish::run(args, context),
+        Command::Erase(args) => erase::run(args, context),
         Command::Verb(_) => Ok(context.desk()?.answer(context.request, Channel::Direct)),
         Command::Look(args) => look::run(args, context),
         Command::Key(_) => key::run(context),

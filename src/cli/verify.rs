@@ -8,6 +8,7 @@ use super::Context;
 use super::progress::Bar;
 use crate::desk::{Answer, Site};
 use crate::error::{Error, Result};
+use crate::exchange::published;
 use crate::harness::seals::Seals;
 use crate::ledger::{self, Depth, Options, Seal, Verdict};
 use crate::text::{self, TYPED_LIMIT, counted};
@@ -90,10 +91,20 @@ fn verdict(file: Option<&Path>, context: &Context, options: Options<'_>) -> Resu
             let stdin = context.request.input.as_slice().chain(io::stdin());
             ledger::verify_stream(stdin, "standard input", options)
         }
+        Some(folder) if published::is_clone(folder) => published::verify(folder, options),
         // A folder that was named stands for itself, never for a run that it lies in.
         Some(folder) if folder.is_dir() => of_run(&Site::at(folder)?, options),
         Some(file) => ledger::verify_file(file, options),
-        None => of_run(&context.site()?, options),
+        None => {
+            let (here, site) = (context.directory(), context.site());
+            // The analyst could lay its own folder out as a clone.
+            let is_analysts =
+                |site: &Site| here.canonicalize().is_ok_and(|it| it.starts_with(site.work()));
+            match published::is_clone(here) && !site.as_ref().is_ok_and(is_analysts) {
+                true => published::verify(here, options),
+                false => of_run(&site?, options),
+            }
+        }
     }
 }
 

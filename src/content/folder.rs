@@ -61,7 +61,9 @@ impl Folder {
     pub fn hash(&self, name: &str) -> Result<Option<FileId>> {
         match self.open_file(name, FILE_LIMIT) {
             Err(refusal) if refusal.code() == WRONG_TYPE => Ok(None),
-            file => file?.map(|file| hash_all(file).map_err(|e| unreadable(name, &e))).transpose(),
+            file => {
+                file?.map(|file| FileId::of_all(file).map_err(|e| unreadable(name, &e))).transpose()
+            }
         }
     }
 
@@ -149,7 +151,7 @@ impl Folder {
     }
 
     /// Opens a regular file of at most `limit` bytes for reading.
-    pub(super) fn open_file(&self, name: &str, limit: u64) -> Result<Option<File>> {
+    pub fn open_file(&self, name: &str, limit: u64) -> Result<Option<File>> {
         let Some((dir, leaf)) = self.parent(name)? else { return Ok(None) };
         match open_regular(&dir, leaf, OFlags::RDONLY) {
             Ok((_, stat)) if stat.st_size as u64 > limit => Err(too_large(name, limit)),
@@ -339,11 +341,6 @@ pub(super) fn entries(dir: &OwnedFd) -> io::Result<Vec<(CString, FileType)>> {
         }
     }
     Ok(found)
-}
-
-/// Hashes in flat memory, and gives up on a file that never stops growing.
-pub(super) fn hash_all(source: impl Read) -> io::Result<FileId> {
-    Ok(blake3::Hasher::new().update_reader(source.take(FILE_LIMIT))?.finalize().into())
 }
 
 pub(super) fn wrong_type(name: &str, found: FileType, wanted: FileType) -> Error {

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::io::{self, Read};
 use std::str::FromStr;
 
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::row::FILE_LIMIT;
 use crate::error::{Error, Result};
 use crate::text::excerpt;
 
@@ -30,6 +32,11 @@ impl FileId {
     /// The id that these bytes have, stored or not.
     pub fn of(bytes: &[u8]) -> Self {
         blake3::hash(bytes).into()
+    }
+
+    /// Hashes in flat memory, and gives up on a source that never ends.
+    pub fn of_all(source: impl Read) -> io::Result<Self> {
+        Ok(blake3::Hasher::new().update_reader(source.take(FILE_LIMIT))?.finalize().into())
     }
 
     /// Reads exactly 64 lower-case digits. It does not branch on them, since verifying the trees

@@ -5,7 +5,7 @@ use std::mem;
 
 use rayon::prelude::*;
 
-use super::row::{Codec, Row, damage};
+use super::row::{Codec, Role, Row, damage};
 use super::store::BATCH_BYTES;
 use super::{FileId, Store};
 use crate::error::Result;
@@ -33,6 +33,17 @@ impl Store<'_> {
     /// A file's bytes, or `None` if it was erased or withheld.
     pub fn get(&self, id: &FileId) -> Result<Option<Vec<u8>>> {
         self.row(id)?.map(|row| self.load(row)?.unpack()).transpose()
+    }
+
+    /// Hands `sink` a file of any size, a few megabytes at a time, and says whether it is stored.
+    /// The bytes are good only if this returns `Ok`.
+    pub fn pour(&self, id: &FileId, sink: impl FnMut(&[u8]) -> Result<()>) -> Result<bool> {
+        self.row(id)?.map_or(Ok(false), |row| self.stream(row, sink).map(|()| true))
+    }
+
+    /// A file's size, or `None` if it is not stored, or only as a piece of others.
+    pub fn size(&self, id: &FileId) -> Result<Option<u64>> {
+        Ok(self.row(id)?.filter(|row| row.role() != Role::Piece).map(|row| row.size))
     }
 
     /// Calls `work` with each file's place in `ids` and its bytes, on every core, and returns the

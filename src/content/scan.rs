@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 
-use super::folder::{entries, hash_all, join, open_regular, wrong_type};
+use super::folder::{entries, join, open_regular, wrong_type};
 use super::row::FILE_LIMIT;
 use super::store::WHOLE_LIMIT;
 use super::times::{Seen, Stamp, Times};
@@ -168,7 +168,7 @@ fn hash_sized(mut file: File, size: u64) -> io::Result<FileId> {
     BUFFER.with_borrow_mut(|buffer| {
         let got = file.read(buffer)?;
         let start = &buffer[..got];
-        if got as u64 == size { Ok(FileId::of(start)) } else { hash_all(start.chain(file)) }
+        if got as u64 == size { Ok(FileId::of(start)) } else { FileId::of_all(start.chain(file)) }
     })
 }
 

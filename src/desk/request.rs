@@ -92,17 +92,20 @@ impl Request {
 
     /// Puts standard input in place of a `-`, and checks each text's size.
     pub fn fill_texts(&self, verb: &mut Verb) -> Result<()> {
-        for prose in verb.texts() {
-            if prose == "-" {
-                if self.input.len() as u64 > TYPED_LIMIT + 2 {
-                    return Err(text::too_large("the text", TYPED_LIMIT));
-                }
-                let typed = text::decode(&self.input, "standard input")?;
-                typed.trim_end_matches('\n').clone_into(prose);
-            }
-            if prose.len() as u64 > TYPED_LIMIT {
+        verb.texts().into_iter().try_for_each(|prose| self.fill_text(prose))
+    }
+
+    /// The same for one text.
+    pub fn fill_text(&self, prose: &mut String) -> Result<()> {
+        if prose == "-" {
+            if self.input.len() as u64 > TYPED_LIMIT + 2 {
                 return Err(text::too_large("the text", TYPED_LIMIT));
             }
+            let typed = text::decode(&self.input, "standard input")?;
+            typed.trim_end_matches('\n').clone_into(prose);
+        }
+        if prose.len() as u64 > TYPED_LIMIT {
+            return Err(text::too_large("the text", TYPED_LIMIT));
         }
         Ok(())
     }

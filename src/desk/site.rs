@@ -57,7 +57,7 @@ impl Site {
         self.root.join("control/legger.toml")
     }
 
-    /// The list of the places that rooms were added from, which are closed to the analyst.
+    /// The list of the places that rooms were added from or published to, which are closed to the analyst.
     pub fn sources(&self) -> PathBuf {
         self.root.join("control/sources.txt")
     }

@@ -195,7 +195,7 @@ fn require_same(known: &Room, text: FileId, case: Option<&str>) -> Result<()> {
 
 /// Notes these folders, or the folders of these files, which the sandbox then closes. Warns if it
 /// cannot close one.
-pub(super) fn close_folders(
+pub fn close_folders(
     site: &Site,
     sources: impl IntoIterator<Item = PathBuf>,
 ) -> Result<Option<String>> {

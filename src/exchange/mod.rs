@@ -2,6 +2,7 @@
 
 pub mod add;
 pub mod import;
+pub mod published;
 pub mod qdpx;
 pub mod rooms;
 pub mod withhold;

@@ -58,8 +58,8 @@ impl Withholding {
         let (mut withheld, mut prose, mut not_prose) =
             (Withheld::default(), Vec::new(), HashSet::new());
         ledger.scan(0..u64::MAX, |row| {
-            let event = Recorded::read(&row)?.event;
-            if row.text.is_some() && (text || rooms && quotes_a_room(&event)) {
+            let (body, event) = (row.parse()?, Recorded::read(&row)?.event);
+            if body.has_text && (text || rooms && quotes_a_room(&event)) {
                 withheld.texts.insert(row.seq);
             }
             let is_withheld = match event {
@@ -67,7 +67,10 @@ impl Withholding {
                 Event::TranscriptStored(_) | Event::TranscriptImported(_) => transcripts,
                 // The protocol is the method, which is what a reviewer came to see.
                 Event::StageHandedOver(_) | Event::LegOpened(_) => false,
-                _ => return Ok(prose.extend(row.parse()?.roots())),
+                _ => {
+                    prose.extend(body.roots());
+                    return Ok(());
+                }
             };
             not_prose.extend(event.files());
             withheld.files.extend(event.files().into_iter().filter(|_| is_withheld));
@@ -79,19 +82,15 @@ impl Withholding {
         Ok(Self { words, withheld })
     }
 
-    /// Says what is left that can still give participants away.
-    pub fn warning(&self, has_files: bool) -> Option<String> {
-        let left = |word| !self.words.contains(&word);
-        let still = [
-            (has_files && left(Withhold::Rooms), "the rooms are the participants' own words"),
-            (
-                has_files && left(Withhold::Transcripts),
-                "the transcripts hold every page of a room that was served",
-            ),
-            (left(Withhold::Text), "what the analyst wrote may quote the rooms"),
-        ];
-        let still: Vec<_> =
-            still.into_iter().filter_map(|(is_left, what)| is_left.then_some(what)).collect();
+    /// Says what can still give participants away, in a copy that would hold `all` if nothing
+    /// were withheld.
+    pub fn warning(&self, all: &[Withhold]) -> Option<String> {
+        let still = all.iter().filter(|word| !self.words.contains(word)).map(|word| match word {
+            Withhold::Rooms => "the rooms are the participants' own words",
+            Withhold::Transcripts => "the transcripts hold the rooms' text",
+            Withhold::Text => "what the analyst wrote may quote the rooms",
+        });
+        let still: Vec<_> = still.collect();
         (!self.words.is_empty()).then(|| match still.is_empty() {
             true => {
                 "names stay readable: of rooms, cases, categories, distinctions, tags and files"

@@ -3,6 +3,7 @@
 pub mod claude;
 pub mod close;
 pub mod doctor;
+pub mod erase;
 pub mod hooks;
 pub mod init;
 pub mod interview;
@@ -11,6 +12,7 @@ pub mod minder;
 pub mod open;
 mod packet;
 pub mod pause;
+pub mod publish;
 pub mod recall;
 pub mod replay;
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! `control/seals/`: the operator's own copy of every seal, named after its size.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::desk::Site;
 use crate::error::{Doing, Result};
@@ -46,7 +46,12 @@ impl Seals {
     /// Waits until nobody else is sealing. A witness would take a seal that another has overtaken
     /// for a rollback.
     pub fn lock(&self) -> Result<File> {
-        let folder = fs::create_dir_all(&self.folder).and_then(|()| File::open(&self.folder));
-        folder.and_then(|folder| folder.lock().map(|()| folder)).doing("open", &self.folder)
+        locked(&self.folder)
     }
+}
+
+/// Makes a folder, and holds a lock on it until the file is dropped.
+pub fn locked(folder: &Path) -> Result<File> {
+    let opened = fs::create_dir_all(folder).and_then(|()| File::open(folder));
+    opened.and_then(|opened| opened.lock().map(|()| opened)).doing("open", folder)
 }

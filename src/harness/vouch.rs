@@ -1,10 +1,12 @@
 //! Vouching for the ledger to the world outside: a seal, its witnesses, and publishing.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::publish::{Destination, Publishing, publish};
 use super::seals::Seals;
-use super::settings::Settings;
+use super::settings::{Publish, Settings};
 use crate::ErrorKind;
 use crate::desk::{Desk, Site};
 use crate::error::{Error, Result};
@@ -20,14 +22,29 @@ pub struct Sealed {
     pub warnings: Vec<String>,
 }
 
-/// Seals a close that is committed, and so turns every failure into a warning. It can be run again.
+/// Seals and publishes a close. That is committed, so every failure here is only a warning. It can
+/// be run again.
 pub fn after_close(desk: &Desk) -> (Option<Seal>, Vec<String>) {
-    match seal(&desk.site, &desk.ledger, &desk.signer) {
-        Ok(Sealed { seal, warnings, .. }) => (Some(seal), warnings),
+    let Sealed { seal, warnings, .. } = match seal(&desk.site, &desk.ledger, &desk.signer) {
+        Ok(sealed) => sealed,
         Err(error) => {
-            (None, vec![trouble("the leg is closed, but not sealed or published", &error)])
+            return (None, vec![trouble("the leg is closed, but not sealed or published", &error)]);
         }
+    };
+    let warnings = RefCell::new(warnings);
+    let warn = |warning| warnings.borrow_mut().push(warning);
+    if let Err(error) = publish_as_set(desk, &warn) {
+        warn(trouble("the leg is closed and sealed, but not published", &error));
     }
+    (Some(seal), warnings.into_inner())
+}
+
+fn publish_as_set(desk: &Desk, warn: &dyn Fn(String)) -> Result<()> {
+    let Publish { to: Some(to), withhold } = &Settings::load(&desk.site)?.publish else {
+        return Ok(());
+    };
+    let to = &Destination::new(to, desk.site.root(), &desk.site)?;
+    publish(desk, &Publishing { to, withhold, dry_run: false, warn }).map(drop)
 }
 
 fn trouble(what: &str, error: &Error) -> String {

@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::{Book, stored};
+use crate::content::FileId;
 use crate::error::{Error, Result};
 use crate::ledger::{Actor, Draft, EventId, Ledger, Signer, Writing};
 use crate::protocol::event::Event;
@@ -105,6 +106,12 @@ impl<'l> Writer<'l> {
         })?;
         self.book.state.evolve(event)?;
         Ok(Receipt::new(appended.seq, appended.id))
+    }
+
+    /// Removes texts and files, for which the caller records a `content.erased`. Returns the other
+    /// files that share bytes with them.
+    pub fn erase(&mut self, events: &[u64], files: &[FileId]) -> Result<Vec<FileId>> {
+        self.writing.erase(events, files)
     }
 
     /// Makes the events and their projections durable together. Only then may a receipt be shown.

@@ -1,14 +1,23 @@
 //! The real binary, run in scratch folders as a user would run it.
 
 mod add;
+mod bundle;
 mod claude;
+mod erase;
+mod events;
+mod faults;
 mod import;
 mod legs;
 mod manual;
+mod mock_witness;
+mod publish;
 mod reading;
 mod replay;
 mod results;
 mod run;
 mod stages;
 mod support;
+mod tamper;
+mod verify;
+mod witness;
 mod writing;

@@ -33,6 +33,9 @@ pub struct Verdict {
     pub files_checked: bool,
     /// How many stored files and trees were hashed and found sound.
     pub files: u64,
+    /// The files are those of a published copy: its newest checkpoint and its transcripts.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub published: bool,
     /// How many texts and files are gone with their erasure on record.
     pub erased: u64,
     /// Those of them whose erasure the seal does not cover.
@@ -90,6 +93,11 @@ impl Verdict {
         let (message, hint) = (inert(&cause.to_string()).into(), cause.hint().into());
         let failure = Some(Failure { code: cause.code(), message, hint, leg, time });
         Ok(Self { first_bad: seq, failure, ..self })
+    }
+
+    /// Takes in a further check of what came with the events.
+    pub fn unless(self, held: Result<()>) -> Result<Self> {
+        Self { intact: false, ..self }.concluded(held.map_err(Finding::from))
     }
 
     /// The failure as an error, for a caller that must not go on after one.

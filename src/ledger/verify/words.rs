@@ -134,6 +134,11 @@ impl Verdict {
 
     fn stored(&self) -> Answer {
         let answer = match (self.files_checked, self.depth) {
+            (true, _) if self.published => format!(
+                "{} of the newest checkpoint and the transcripts hashed, and none was altered. \
+                 The rooms and the earlier snaps are not in a published copy; a bundle has them.",
+                counted(self.files, "file")
+            ),
             (true, _) if self.files == 0 => "there are none to check.".into(),
             (true, _) => {
                 format!("{} hashed, and none was altered.", counted(self.files, "stored file"))

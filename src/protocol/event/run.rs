@@ -105,4 +105,12 @@ pub struct ContentErased {
     pub files: Vec<FileId>,
     /// The rooms that can no longer be served.
     pub rooms: Vec<Slug>,
+    /// The event or room that the operator named. The rest went with it, or were copies.
+    pub of: Option<Id>,
+    /// The events whose texts were found to hold copies, and were left as they are.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_events: Vec<u64>,
+    /// The same for files, stored or on disk.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_files: Vec<FileId>,
 }

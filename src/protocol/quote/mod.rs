@@ -6,6 +6,7 @@
 mod anchor;
 mod chain;
 mod index;
+mod likeness;
 mod nearest;
 mod prose;
 mod speech;
@@ -17,6 +18,7 @@ use std::ops::Range;
 
 use anchor::Anchor;
 pub use index::Index;
+pub use likeness::Likeness;
 pub use prose::{Quotation, pattern, quotations};
 use speech::{NAME_WORDS, Speakers, name_key};
 use words::{Key, is_between, typed};

@@ -1,0 +1,157 @@
+//! What an erasure takes for certain, and the words by which copies of it are known.
+
+use serde_json::Value;
+
+use super::Items;
+use crate::error::{Error, Result};
+use crate::exchange::withhold::quotes_a_room;
+use crate::projection::Book;
+use crate::protocol::event::{Event, Recorded, RefusalText};
+use crate::protocol::id::{self, Id, Slug};
+use crate::protocol::quote::Likeness;
+use crate::protocol::state::Room;
+use crate::text::{excerpt, joined};
+
+pub struct Target {
+    pub id: Id,
+    pub rooms: Vec<Slug>,
+    pub own: Items,
+    /// Empty once the target has been erased.
+    pub likeness: Likeness,
+    pub warnings: Vec<String>,
+}
+
+impl Target {
+    pub fn named(book: &Book, typed: &str) -> Result<Self> {
+        let id = Id::parse(typed.trim()).map(|id| book.state.resolve(&id)).transpose()?;
+        match id {
+            Some(Id::Event(seq)) => Self::event(book, &book.event(seq)?),
+            Some(Id::Room(name)) => Self::room(book, &*book.state.room(name.as_str())?),
+            _ => Err(Error::refused(
+                "bad-id",
+                format!("“{}” is neither an event nor a whole room", excerpt(typed, 60)),
+                "write e/1234 or r/ROOM; `legger events --grep WORDS` finds the events that hold a text",
+            )),
+        }
+    }
+
+    fn empty(id: Id) -> Self {
+        Self {
+            id,
+            rooms: Vec::new(),
+            own: Items::default(),
+            likeness: Likeness::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// An event's text, and the stored files that it names.
+    ///
+    /// A file is known only by its id. Most of a head or a transcript is in the next one too, and
+    /// is not what the operator wants gone.
+    fn event(book: &Book, recorded: &Recorded) -> Result<Self> {
+        let (seq, event) = (recorded.seq, &recorded.event);
+        let refuse = |why: &str, hint: String| {
+            Err(Error::refused("not-erasable", format!("e/{seq} {why}"), hint))
+        };
+        let mut target = Self::empty(Id::Event(seq));
+        target.own.files.extend(event.files());
+        target.own.texts.extend((recorded.text.is_some() || recorded.text_is_gone).then_some(seq));
+        let rooms = book.state.rooms.all()?;
+        if let Some(room) =
+            rooms.iter().find(|room| room.erased.is_none() && target.own.files.contains(&room.text))
+        {
+            return refuse(
+                "names the text of a room",
+                format!("use `legger erase r/{}`", room.name),
+            );
+        }
+        if target.own.is_empty() {
+            let hint = "the rest of an event is permanent; `legger events --grep WORDS` finds those that hold a text";
+            return refuse(&format!("({}) has no text or file to erase", event.tag()), hint.into());
+        }
+        recorded.text.iter().for_each(|text| target.likeness.add_prose(&own_words(event, text)));
+        if target.likeness.is_in(&event.data().to_string()) {
+            target.warnings.push(format!(
+                "the data of e/{seq}, which is permanent, holds some of the same words"
+            ));
+        }
+        Ok(target)
+    }
+
+    /// A room's text and original, its note, and the texts that are there to quote it.
+    fn room(book: &Book, room: &Room) -> Result<Self> {
+        let mut target = Self::empty(Id::Room(room.name.clone()));
+        let all = book.state.rooms_in_order()?;
+        // Rooms with one text are one stored file, so neither can go alone.
+        let (twins, others): (Vec<_>, Vec<_>) =
+            all.iter().partition(|other| other.text == room.text);
+        target.rooms = twins.iter().map(|twin| twin.name.clone()).collect();
+        target.own.files.extend(twins.iter().flat_map(|twin| [twin.text, twin.original]));
+        let from_the_table =
+            others.iter().filter(|other| target.own.files.contains(&other.original)).count();
+        if from_the_table > 0 {
+            target.warnings.push(format!(
+                "the original is a table that {from_the_table} other rooms came from too: they keep their text, without it"
+            ));
+        }
+        if twins.len() > 1 {
+            target.warnings.push(format!(
+                "r/{} have the same text, and go together",
+                joined(&target.rooms, ", r/")
+            ));
+        }
+        book.ledger.scan(0..u64::MAX, |row| {
+            if row.text.is_some() && is_about(&Recorded::read(&row)?, &target.rooms) {
+                target.own.texts.insert(row.seq);
+            }
+            Ok(())
+        })?;
+        if room.erased.is_none() {
+            book.text(&room.text)?
+                .iter()
+                .flat_map(|text| text.lines())
+                .for_each(|line| target.likeness.add_speech(line));
+        }
+        Ok(target)
+    }
+}
+
+/// A text without what legger or the layout of a line put around it, which other events have too.
+fn own_words(event: &Event, text: &str) -> String {
+    let words = match event {
+        Event::CallRefused(call) => {
+            serde_json::from_str(text).ok().map(|RefusalText { args, .. }| {
+                let is_typed =
+                    |arg: &&String| !arg.starts_with("--") && Some(*arg) != call.verb.as_ref();
+                joined(args.iter().filter(is_typed), "\n")
+            })
+        }
+        Event::DiaryImported(_) => serde_json::from_str::<Value>(text)
+            .ok()
+            .and_then(|line| Some(line["text"].as_str()?.into())),
+        _ => None,
+    };
+    words.unwrap_or_else(|| text.to_owned())
+}
+
+fn is_about(recorded: &Recorded, rooms: &[Slug]) -> bool {
+    let is_one = |name: &str| rooms.iter().any(|room| room.key() == id::fold(name));
+    let in_one = |id: &Id| id.room().is_some_and(|room| is_one(room.as_str()));
+    match &recorded.event {
+        Event::NoteWritten(note) => is_one(note.room.as_str()),
+        Event::CallRefused(call)
+            if quotes_a_room(&recorded.event) || call.verb.as_deref() == Some("note") =>
+        {
+            let RefusalText { args, message } =
+                serde_json::from_str(recorded.prose()).unwrap_or_default();
+            let mut said = args.iter().chain([&message]);
+            said.any(|said| is_one(said) || id::mentions(said).any(|(id, _)| in_one(&id)))
+        }
+        event if !quotes_a_room(event) => false,
+        Event::DiaryLogged(line) => line.ids.iter().any(in_one),
+        Event::PageServed(page) => page.passages.iter().any(in_one),
+        Event::ReadImported(read) => read.room.as_deref().is_some_and(is_one),
+        _ => false,
+    }
+}

@@ -1,0 +1,178 @@
+//! The `git` program, at work in a bare repository inside `control/`.
+//!
+//! It never sees the analyst's folder, so no hook, attribute or ignore file there can act. The
+//! operator's own configuration still applies, since pushing needs its credential helpers.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use super::destination::Destination;
+use crate::error::{Doing, Error, Result};
+use crate::text::excerpt;
+
+const SETTINGS: [&str; 7] = [
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.ignoreCase=false",
+    "maintenance.auto=false",
+    "init.defaultBranch=main",
+    // A host that has gone quiet must not hold up a close for good.
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=60",
+];
+
+/// What would point git at another repository, were legger called from a hook of one.
+const OTHER_REPOSITORY: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_NAMESPACE",
+];
+
+/// A mirror of the destination, in which commits are built. It can be deleted at any time.
+pub struct Staging<'a> {
+    path: PathBuf,
+    to: &'a Destination,
+    /// The full name of the destination's default branch.
+    pub branch: String,
+}
+
+impl<'a> Staging<'a> {
+    /// Makes the repository at `path` hold just what the destination does.
+    pub fn mirror(path: PathBuf, to: &'a Destination) -> Result<Self> {
+        let mut staging = Self { path, to, branch: String::new() };
+        if to.is_unmade() {
+            staging.run(
+                staging.outside().args(["init", "--quiet", "--template=", "--"]).arg(to.address()),
+            )?;
+        }
+        // A git that was killed leaves locks behind, and starting afresh clears them all.
+        if !staging.path.exists() || staging.fetch().is_err() {
+            staging.clone_afresh()?;
+        }
+        staging.branch = staging.run(staging.git().args(["symbolic-ref", "HEAD"]))?.trim().into();
+        Ok(staging)
+    }
+
+    fn fetch(&self) -> Result<String> {
+        let mut fetch = self.git();
+        fetch
+            .args(["fetch", "--quiet", "--prune", "--no-write-fetch-head", "--"])
+            .arg(self.to.address());
+        self.run(fetch.args(["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]))
+    }
+
+    fn clone_afresh(&self) -> Result<()> {
+        self.discard()?;
+        let mut clone = self.outside();
+        clone.args(["clone", "--quiet", "--bare", "--template=", "--origin=origin", "--"]);
+        self.run(clone.arg(self.to.address()).arg(&self.path))?;
+        // The URL may hold a credential.
+        self.run(self.git().args(["config", "--remove-section", "remote.origin"])).map(drop)
+    }
+
+    pub fn discard(&self) -> Result<()> {
+        match fs::remove_dir_all(&self.path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed.doing("remove", &self.path),
+        }
+    }
+
+    /// The branch's newest commit, if it has one.
+    pub fn newest_commit(&self) -> Result<Option<String>> {
+        let id =
+            self.run(self.git().args(["for-each-ref", "--format=%(objectname)", &self.branch]))?;
+        Ok(id.lines().next().map(str::to_owned))
+    }
+
+    /// The names at the top of a commit.
+    pub fn names_in(&self, commit: &str) -> Result<Vec<String>> {
+        let names = self.run(self.git().args(["ls-tree", "--name-only", commit]))?;
+        Ok(names.lines().map(str::to_owned).collect())
+    }
+
+    pub fn read(&self, commit: &str, name: &str) -> Result<String> {
+        self.run(self.git().args(["cat-file", "blob", &format!("{commit}:{name}")]))
+    }
+
+    /// Runs `git fast-import` on what `write` writes. Unless all goes well, no commit is made.
+    pub fn import(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let mut import = self.git();
+        let mut child =
+            spawn(import.args(["fast-import", "--quiet", "--done"]).stdin(Stdio::piped()))?;
+        let mut input = BufWriter::new(child.stdin.take().expect("it was piped"));
+        let written = write(&mut input).and_then(|()| {
+            input.write_all(b"done\n").and_then(|()| input.flush()).doing("write to", "git")
+        });
+        drop(input);
+        match (written, self.finish(child)) {
+            (Err(ours), _) if ours.code() != "io" => Err(ours),
+            (written, imported) => imported.and(written),
+        }
+    }
+
+    /// Pushes the branch and these tags, all or none, and never by force.
+    pub fn push(&self, tags: &[&str]) -> Result<()> {
+        let mut push = self.git();
+        push.args(["push", "--quiet", "--atomic", "--no-follow-tags"]);
+        if let Destination::Folder(_) = self.to {
+            push.arg("--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack");
+        }
+        push.arg("--").arg(self.to.address()).arg(&self.branch);
+        self.run(push.args(tags.iter().map(|tag| format!("refs/tags/{tag}")))).map(drop)
+    }
+
+    fn git(&self) -> Command {
+        let mut git = self.outside();
+        git.arg("--git-dir").arg(&self.path);
+        git
+    }
+
+    /// A git that is given no repository, and can ask no question.
+    fn outside(&self) -> Command {
+        let mut git = Command::new("git");
+        git.current_dir(self.path.parent().unwrap_or(Path::new("/")));
+        git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]).map(OsStr::new));
+        OTHER_REPOSITORY.iter().fold(&mut git, Command::env_remove);
+        git.envs([
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("SSH_ASKPASS_REQUIRE", "force"),
+            ("SSH_ASKPASS", "false"),
+        ]);
+        git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        git
+    }
+
+    fn run(&self, git: &mut Command) -> Result<String> {
+        self.finish(spawn(git)?)
+    }
+
+    fn finish(&self, git: Child) -> Result<String> {
+        let output = git.wait_with_output().doing("wait for", "git")?;
+        if output.status.success() {
+            return Ok(String::from_utf8_lossy(&output.stdout).into());
+        }
+        let said = excerpt(&self.to.redact(&String::from_utf8_lossy(&output.stderr)), 600);
+        Err(Error::environment(
+            "git",
+            format!("git could not publish to {}: {said}", self.to),
+            "mend that, and run `legger publish` again; so does each close, if legger.toml names the place",
+        ))
+    }
+}
+
+fn spawn(git: &mut Command) -> Result<Child> {
+    git.spawn().map_err(|cause| {
+        Error::environment(
+            "no-git",
+            format!("cannot run git: {cause}"),
+            "install git 2.31 or newer",
+        )
+    })
+}

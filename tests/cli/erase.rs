@@ -1,0 +1,159 @@
+//! `erase`.
+
+use serde_json::Value;
+
+use crate::support::*;
+use crate::tamper::*;
+
+const SECRET: &str = "sk-live-4f9a8b7c";
+
+fn names(items: &Value) -> Vec<&str> {
+    let names = items.as_array().unwrap().iter().map(|item| item["name"].as_str().unwrap());
+    names.map(|name| name.split(" (").next().unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_sound(run: &Run) {
+    run.sh("verify").says("each by a signed event");
+    run.sh("replay --check").ok();
+}
+
+#[test]
+fn a_secret_leaves_every_file_and_an_earlier_seal_still_matches() {
+    let run = Run::in_a_leg();
+    let seq = run.json(&format!("log 'I set TOKEN={SECRET} and went on'"))["seq"].clone();
+    run.close_with("");
+    run.save("seal", "seal");
+    assert!(holders(&run.root(), SECRET).len() > 1);
+    run.sh(&format!("erase e/{seq} --why 'logged by mistake'")).says(&format!("erased e/{seq}"));
+    assert_eq!(holders(&run.root(), SECRET), [""; 0]);
+    run.sh("verify --seal ../seal").says(&format!("after the seal was made: the text of e/{seq}"));
+    run.sh("look diary").says("[erased or withheld]");
+    assert_sound(&run);
+    run.work_a_leg("The work goes on.");
+}
+
+#[test]
+fn a_room_takes_its_note_and_quotes_and_names_the_copies() {
+    let run = Run::quoting();
+    run.write("control/claude/projects/work/session.jsonl", run.read("../session.jsonl"));
+    let erasure = run.json("erase r/Hill-Choir --why 'she withdrew'");
+    let kinds = erasure["erased"].to_string();
+    for gone in
+        ["the text of r/hill-choir", "page.served", "call.refused", "note.written", "diary.logged"]
+    {
+        assert_eq!(kinds.matches(gone).count(), 1, "{gone} in {kinds}");
+    }
+    let quoting_line = format!("the text of e/{}", run.bodies("diary.logged")[2]["seq"]);
+    assert_eq!(
+        names(&erasure["copies"]),
+        [
+            "out/memo.md",
+            "the transcript session.jsonl",
+            &quoting_line,
+            "the file work/out/memo.md on disk",
+            "the file control/claude/projects/work/session.jsonl on disk",
+        ]
+    );
+    run.sh("look room hill-choir").refuses("was erased at");
+    assert_sound(&run);
+
+    // Her words are gone from the ledger by now, so the copies are known only from its record.
+    run.sh("erase r/hill-choir --why 'she withdrew' --copies").says("the transcript session.jsonl");
+    run.work_a_leg("The work goes on.");
+    assert_eq!(holders(&run.root(), "bus stop"), [""; 0]);
+    assert_sound(&run);
+}
+
+#[test]
+fn copies_go_from_the_disk_too_and_the_rest_of_the_analysts_file_stays() {
+    let run = Run::quoting();
+    let before = files_in(&run.path("work"));
+    run.sh("erase r/hill-choir --why withdrew --copies --dry-run").says("would erase r/hill-choir");
+    assert_eq!((files_in(&run.path("work")), run.bodies("content.erased").len()), (before, 0));
+    run.sh("erase r/hill-choir --why withdrew --copies").ok();
+    assert_eq!(run.read("work/out/memo.md"), "My own thought.\n[erased]\nAnother thought.\n");
+    run.work_a_leg("The work goes on.");
+    assert_eq!(holders(&run.root(), "bus stop"), [""; 0]);
+    run.sh("look diary --last 9").says("An unrelated remark");
+    run.sh("restore A1a-01 ../then").says("out/memo.md was erased");
+    run.sh("export --format bundle -o ../bundle").ok();
+    run.sh("verify ../bundle").ok();
+}
+
+#[test]
+fn a_secret_that_a_later_transcript_brings_back_is_found_by_its_words() {
+    let run = Run::in_a_leg();
+    let seq = run.json(&format!("log {SECRET}"))["seq"].clone();
+    run.sh(&format!("erase e/{seq} --why mistake")).says("leg A1a-01 is open");
+    // Large enough to be stored in pieces.
+    let filler: String = (0..40_000).map(|line| format!("line {line}\n")).collect();
+    run.write("../session.jsonl", format!("{filler}\"\\n{SECRET}\""));
+    run.close_with("--transcript ../session.jsonl");
+    let erase = ["erase", &format!("e/{seq}"), "--why", "mistake", "--copies", "--words", "-"];
+    run.feed(&erase, SECRET).says("the transcript session.jsonl");
+    let in_pieces = "SELECT count(*) FROM files WHERE size > 20000";
+    assert_eq!(run.sql().query_row(in_pieces, [], |row| row.get(0)), Ok(0));
+    assert_eq!(holders(&run.root(), SECRET), [""; 0]);
+    assert_sound(&run);
+}
+
+#[test]
+fn a_tables_original_goes_and_its_other_rooms_stay() {
+    let run = Run::bare();
+    run.write(
+        "../survey.csv",
+        "who,said\nana,I only came for the biscuits\nben,The rota is a mess every week\n",
+    );
+    run.sh("add ../survey.csv --id-column who --text-column said").ok();
+    run.sh("erase r/ana --why withdrew").says("they keep their text");
+    assert_eq!(holders(&run.root(), "biscuits"), [""; 0]);
+    run.sh("room ben").says("The rota is a mess");
+    run.sh("erase r/ben --why withdrew").ok();
+    assert_eq!(holders(&run.root(), "is a mess"), [""; 0]);
+    assert_sound(&run);
+}
+
+#[test]
+fn what_quotes_another_room_is_no_copy() {
+    let run = Run::bare();
+    let question = "Interviewer: What made you join the group at first?";
+    run.write(
+        "../rooms/ana.txt",
+        format!("{question}\nI only came for the biscuits, to be honest with you all.\n"),
+    );
+    run.write("../rooms/ben.txt", format!("{question}\nMy sister made me.\n"));
+    run.sh("add ../rooms").ok();
+    run.call(&["log", question]).ok();
+    assert_eq!(
+        names(&run.json("erase r/ana --why withdrew --copies")["erased"]),
+        ["the text of r/ana"]
+    );
+    run.sh("erase e/3 --why unneeded --copies").says("the same words are in the text of r/ben");
+    run.sh("room ben").says("My sister");
+}
+
+#[test]
+fn erasing_again_adds_nothing_and_scrubs_again() {
+    let run = Run::bare();
+    run.call(&["log", SECRET]).ok();
+    let first = run.json("erase e/1 --why mistake");
+    // As an erasure that was cut short leaves it.
+    run.sql().execute_batch(&format!("CREATE TABLE t AS SELECT '{SECRET}'; DROP TABLE t")).unwrap();
+    assert_eq!(holders(&run.root(), SECRET), ["control/ledger.sqlite"]);
+    assert_eq!(run.json("erase e/1 --why mistake")["id"], first["id"]);
+    assert_eq!((holders(&run.root(), SECRET).len(), run.events()), (0, 3));
+}
+
+#[test]
+fn a_wrong_target_or_a_reason_that_repeats_the_secret_erases_nothing() {
+    let run = Run::in_a_leg();
+    let seq = run.json(&format!("log 'My key is {SECRET}, I think'"))["seq"].clone();
+    let events = run.events();
+    run.sh(&format!("erase e/{seq} --why '{SECRET} leaked'")).refuses("the reason repeats");
+    run.sh(&format!("erase e/{seq} --why ' '")).refuses("the reason");
+    run.sh("erase r/hill-chior --why withdrew").refuses("the nearest is r/hill-choir");
+    run.sh("erase r/hill-choir:7 --why withdrew").refuses("neither an event nor a whole room");
+    run.sh("erase e/1 --why withdrew").refuses("use `legger erase r/allotment-society`");
+    assert_eq!(run.events(), events);
+}
