@@ -26,6 +26,26 @@ pub fn unix_lines(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// A note for the message about a line that does not parse, if it holds a character that looks
+/// like the right one. Word processors and web pages put these in, and nobody can see why it fails.
+pub fn lookalike_in(line: &str) -> &'static str {
+    let note = |c| match c {
+        '“' | '”' | '„' | '‘' | '’' => Some(" (it has curly quotes: type straight ones)"),
+        '\u{A0}' | '\u{202F}' | '\u{3000}' => {
+            Some(" (it has a no-break or wide space: type a plain one)")
+        }
+        '\u{200B}' | '\u{FEFF}' => Some(" (it has an invisible character: type the line again)"),
+        _ => None,
+    };
+    line.chars().find_map(note).unwrap_or_default()
+}
+
+/// The number, from 1, and the text of the line in which a byte lies.
+pub fn line_at(text: &str, at: usize) -> (usize, &str) {
+    let before = text[..at].matches('\n').count();
+    (before + 1, text.lines().nth(before).unwrap_or_default())
+}
+
 /// Reads to the end, or refuses one byte past `limit` without reading the rest.
 pub fn read_within(source: impl Read, limit: u64, what: impl Display) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -99,10 +99,10 @@ impl Settings {
         }
         let text = text::read_file(&path, TYPED_LIMIT)?;
         toml::from_str(&text).map_err(|error| {
-            let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
+            let (line, typed) = text::line_at(&text, error.span().map_or(0, |span| span.start));
             Error::refused(
                 "bad-settings",
-                format!("control/legger.toml:{line}: {}", error.message()),
+                format!("control/legger.toml:{line}: {}{}", error.message(), text::lookalike_in(typed)),
                 format!("correct line {line}; text goes in straight quotes, and a path with \\ in single ones"),
             )
         })

@@ -1,13 +1,15 @@
 //! Stage files: `STAGE-B1-any-title.md`, with an optional TOML header between `+++` lines.
 
 use std::path::{Component, Path};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::vocabulary::VERBS;
 use crate::error::{Error, Result};
-use crate::text::joined;
+use crate::text::{joined, line_at, lookalike_in};
 
 /// What a stage's header asks for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -64,10 +66,10 @@ impl StageFile {
             None => StageRules::default(),
             Some(header) => header.and_then(|(start, toml)| read_rules(start, toml)).map_err(
                 |(at, cause)| {
-                    let line = 1 + text[..at].matches('\n').count();
+                    let (line, typed) = line_at(&text, at);
                     Error::refused(
                         "bad-stage-file",
-                        format!("{name}:{line}: {cause}"),
+                        format!("{name}:{line}: {cause}{}", lookalike_in(typed)),
                         format!(
                             "correct line {line} of the header, which is TOML between two +++ lines"
                         ),
@@ -91,12 +93,24 @@ fn header(text: &str) -> Option<Result<(usize, &str), Fault>> {
         *at += line.len();
         Some((*at - line.len()..*at, line.trim()))
     });
-    let (opening, _) =
-        lines.find(|(_, line)| !line.is_empty()).filter(|(_, line)| *line == "+++")?;
+    let first = lines.find(|(_, line)| !line.is_empty());
+    let Some((opening, "+++")) = first else { return stray_rule(text).map(Err) };
     Some(match lines.find(|(_, line)| *line == "+++") {
         Some((closing, _)) => Ok((opening.end, &text[opening.end..closing.start])),
         None => Err((opening.start, "the header has no closing +++ line".into())),
     })
+}
+
+/// Finds a rule in a file that has no header. Taken for prose, it would bind nobody, unnoticed.
+fn stray_rule(text: &str) -> Option<Fault> {
+    static RULE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?mx) ^ [\t\x20]* (?: \[\[steps\]\]
+            | (?: kinds|withholds|inputs ) \s* [=:] \s* [\[-]
+            | (?: notes|audit ) \s* [=:] \s* (?: true|false ) \b )";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let cause = "this looks like a rule, but the file does not start with a +++ line";
+    RULE.find(text).map(|rule| (rule.start(), cause.to_owned()))
 }
 
 fn read_rules(start: usize, toml: &str) -> Result<StageRules, Fault> {
@@ -106,6 +120,7 @@ fn read_rules(start: usize, toml: &str) -> Result<StageRules, Fault> {
     match first_bad_value(&rules) {
         None => Ok(rules),
         Some((value, cause)) => {
+            let value = value.replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t");
             let quoted = ['"', '\''].iter().find_map(|q| toml.rfind(&format!("{q}{value}{q}")));
             Err((start + quoted.unwrap_or(0), format!("“{value}” {cause}")))
         }
@@ -124,7 +139,9 @@ fn first_bad_value(rules: &StageRules) -> Option<(&String, String)> {
     let mut paths = rules.inputs.iter().chain(rules.steps.iter().flat_map(|step| &step.outputs));
     let inside =
         |path: &str| Path::new(path).components().all(|c| matches!(c, Component::Normal(_)));
-    if let Some(path) = paths.find(|path| path.is_empty() || path.contains('\\') || !inside(path)) {
+    // In double quotes, the `\n` of `out\notes.md` is a line feed.
+    let is_windows = |path: &str| path.contains(|c: char| c == '\\' || c.is_control());
+    if let Some(path) = paths.find(|path| path.is_empty() || is_windows(path) || !inside(path)) {
         return Some((
             path,
             "is not a path inside the analyst's folder, such as out/scheme.md".into(),

@@ -15,6 +15,7 @@ mod reading;
 mod replay;
 mod results;
 mod run;
+mod saved_files;
 mod stages;
 mod support;
 mod tamper;

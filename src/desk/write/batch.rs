@@ -61,7 +61,7 @@ fn apply_line(
     let refuse = |message: &str| Error::refused("bad-batch", message, EXAMPLE);
     let args: Vec<String> = serde_json::from_str(line).map_err(|cause| {
         let cause = cause.to_string().replace("at line 1 column", "at column");
-        refuse(&format!("it is no JSON array of strings: {cause}"))
+        refuse(&format!("it is no JSON array of strings: {cause}{}", text::lookalike_in(line)))
     })?;
     if args.iter().any(|arg| arg.len() as u64 > TYPED_LIMIT) {
         return Err(text::too_large("a text", TYPED_LIMIT));
