@@ -66,12 +66,10 @@ pub fn all(book: &Book) -> Result<Vec<Generated>> {
                 Source::DiaryPart { stage: stage.clone(), list },
             );
         }
-        for (name, log, span) in
-            [("mem", ReadLog::Mem, logs.mem), ("cite", ReadLog::Cite, logs.cite)]
-        {
+        for (log, span) in [(ReadLog::Mem, logs.mem), (ReadLog::Cite, logs.cite)] {
             let Some((first, last)) = span else { continue };
             let source = Source::ReadLog { stage: stage.clone(), log, first, last };
-            add(format!("_{name}_reads-{stage}.jsonl"), last, source);
+            add(log.file_name(stage), last, source);
         }
     }
     for view in &VIEWS {

@@ -136,6 +136,8 @@ fn the_sample_gives_its_true_counts() {
 
     run.sh("replay --into ../back").ok();
     assert_eq!(logs(&run.path("../back/out")), logs(&sample.join("out")));
+    run.sh("restore import ../whole").ok();
+    assert!(files_in(&run.path("../whole/out")) == files_in(&sample.join("out")));
     run.sh("open").says("Leg A1a-01");
 }
 
@@ -184,6 +186,7 @@ fn bodies_hold_names_and_counts_and_no_prose() {
         json!({"stage": "B1", "part": 1, "kind": "hunch", "tags": ["T3-001"], "words": 0})
     );
     assert_eq!(data(&run, "snap.imported")[0]["move"], "merging");
+    run.sh("snap list").says("imported:A1-move-merging-1  e/5, 1 file");
     assert_eq!(run.bodies("transcript.imported")[0]["leg"], "imported:A1a-01");
     let marks = &data(&run, "probe.imported")[0]["marks"];
     assert_eq!(marks["next"], json!({"status": "right"}));
@@ -211,6 +214,7 @@ fn a_broken_line_is_reported_and_kept() {
         "out/_closes/C1-C1a-01.closed:1:",
         "out/_probe/C1-C1a-01.json:2:",
         "out/_snap/C1-odd.sha256:1:",
+        "out/diary/B1-1.jsonl: no time like",
         "out/diary/C1-1 (copy).jsonl is kept as a file",
     ] {
         assert!(said.contains(words), "{words}\n{said}");
@@ -221,6 +225,11 @@ fn a_broken_line_is_reported_and_kept() {
         data(&run, "broken_line.imported")[2],
         json!({"path": "out/diary/C1-1.jsonl", "line": 4, "file": bytes})
     );
+    // Only the blank line, and the last newline that a part lacked, are not as they were.
+    let changed = json!(["out/diary/B1-1.jsonl", "out/diary/C1-1.jsonl"]);
+    assert_eq!(run.json("restore import ../back")["changed"], changed);
+    let part = |folder| std::fs::read(run.path(folder).join("out/diary/C1-1.jsonl")).unwrap();
+    assert_eq!(part("../back"), part("../old")[1..]);
     run.sh("verify").ok();
 }
 
@@ -239,7 +248,7 @@ fn a_source_saved_on_windows_gives_the_same_events() {
                 save(String::from_utf8(bytes).unwrap().replace('\n', "\r\n")),
             );
         }
-        assert_eq!(run.json("import ../old")["warnings"], Value::Null);
+        assert_eq!(run.json("import ../old")["broken"], json!([]));
         for kind in ["diary", "read", "close", "snap", "probe"].map(|it| format!("{it}.imported")) {
             assert_eq!(data(&run, &kind), data(&clean, &kind));
         }

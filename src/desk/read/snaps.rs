@@ -12,13 +12,20 @@ use crate::desk::page::{Entry, Listing};
 use crate::error::{Error, Result};
 use crate::projection::Book;
 use crate::projection::generated::b3sum_line;
+use crate::protocol::event::{Event, IMPORTED_LEG};
 use crate::protocol::id::fold;
-use crate::protocol::state::Snap;
+use crate::protocol::state::{IMPORTED_SNAPS, Snap, unreadable};
 use crate::text::{counted, excerpt, nearest};
 
 pub fn list<'a>(book: &'a Book) -> Result<Reading<'a>> {
-    let listing = Listing::of(book.state.snaps_in_order()?, |snap| {
-        let Snap { name, seq, count, movement, .. } = &**snap;
+    let mut snaps = Vec::new();
+    for seq in book.state.lists.entries(IMPORTED_SNAPS)? {
+        let Event::SnapImported(snap) = book.event(seq)?.event else { return Err(unreadable()) };
+        snaps.push((format!("{IMPORTED_LEG}{}-{}", snap.stage, snap.label), seq, snap.count, None));
+    }
+    let ours = book.state.snaps_in_order()?.into_iter();
+    snaps.extend(ours.map(|snap| (snap.name.clone(), snap.seq, snap.count, snap.movement)));
+    let listing = Listing::of(snaps, |(name, seq, count, movement)| {
         let mut text = format!("{name}  e/{seq}, {}", counted(*count, "file"));
         text.extend(movement.map(|line| format!(", for the move at e/{line}")));
         Ok(Entry::new(text, json!({"name": name, "seq": seq, "files": count, "move": movement})))
@@ -164,6 +171,11 @@ fn hashes(work: &Folder) -> Result<Vec<content::Entry>> {
 fn named(book: &Book, typed: &str) -> Result<Snap> {
     if let Some(snap) = book.state.snaps.get(&fold(typed))? {
         return Ok(snap.into_owned());
+    }
+    if typed.starts_with(IMPORTED_LEG) {
+        let message = "an imported snap is a listing of SHA-256 hashes, with no files to compare";
+        let hint = "the operator writes it out with `legger restore import DIR`";
+        return Err(Error::refused("imported-snap", message, hint));
     }
     let snaps = book.state.snaps.all()?;
     let nearest = nearest(typed, snaps.iter().map(|snap| &snap.name));

@@ -29,7 +29,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn name(self) -> Option<String> {
-        self.get::<String>().filter(|text| is_name(text))
+        self.get::<String>().map(|text| text.trim().to_owned()).filter(|text| is_name(text))
     }
 
     /// The names in a list, or in a string that parts them with commas.
@@ -65,7 +65,7 @@ pub fn time(text: &str) -> Option<String> {
         return Some(text.to_owned());
     }
     let zoned = DateTime::parse_from_rfc3339(text).map(|time| time.naive_utc());
-    let time = zoned.or_else(|_| text.parse());
+    let time = zoned.or_else(|_| text.replacen(' ', "T", 1).parse());
     let time = time.or_else(|_| NaiveDateTime::parse_from_str(text, "%Y%m%dT%H%M%SZ"));
     Some(time.ok()?.format("%Y-%m-%dT%H:%M:%S").to_string())
 }
@@ -78,7 +78,7 @@ mod tests {
     fn every_layout_of_a_time_gives_utc() {
         for layout in [
             "2026-03-02T09:12:00",
-            "2026-03-02T09:12:00.25",
+            "2026-03-02 09:12:00.25",
             "2026-03-02T09:12:00Z",
             "2026-03-02T11:12:00+02:00",
             "20260302T091200Z",

@@ -5,6 +5,7 @@ mod head;
 mod logs;
 mod probes;
 mod questions;
+pub mod restore;
 mod snaps;
 mod source;
 
@@ -20,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::ledger::Actor;
 use crate::projection::{Book, Receipt, Writer, render};
 use crate::protocol::event::*;
-use crate::protocol::state::{DIARY, unreadable};
+use crate::protocol::state::DIARY;
 use crate::text::{counted, joined};
 
 /// How many files a refusal names.
@@ -105,7 +106,7 @@ pub fn import(desk: &Desk, dir: &Path, dry_run: bool, progress: &dyn Fn(u64)) ->
     }
     let source = Source::store(desk.ledger.files(), dir)?;
     let mut imported = match earlier {
-        Some(seq) => require_same(&writer.book, seq, &source)?,
+        Some(_) => require_same(&writer.book, &source)?,
         None => Signing::new(&mut writer, progress).all(source)?,
     };
     if dry_run {
@@ -135,8 +136,8 @@ fn require_fresh(book: &Book) -> Result<()> {
     Err(Error::refused("not-fresh", message, "make another with `legger init`, and import there"))
 }
 
-fn require_same(book: &Book, seq: u64, source: &Source) -> Result<Imported> {
-    let Event::RunImported(earlier) = book.event(seq)?.event else { return Err(unreadable()) };
+fn require_same(book: &Book, source: &Source) -> Result<Imported> {
+    let (seq, earlier) = restore::the_import(book)?;
     let changes = book.ledger.files().diff(Some(&earlier.tree), &source.tree)?;
     // A copy of a folder often has other permissions.
     let changed: Vec<_> = (changes.iter())
@@ -253,6 +254,7 @@ fn stage_events(
             _ => events_in(source, file)?,
         };
         names.learn(&new);
+        source.warnings.borrow_mut().extend(timeless_lines(file, &new));
         // The diary is one log in several files.
         let is_diary = matches!(file.role, Role::Diary { .. });
         let start = times.last().filter(|_| is_diary && was_diary);
@@ -271,6 +273,20 @@ fn stage_events(
     order.sort_by_key(|&index| &times[index]);
     let mut events: Vec<_> = events.into_iter().map(Some).collect();
     Ok(order.into_iter().filter_map(move |index| events[index].take()))
+}
+
+/// The warning for a log in which some lines have no time that can be read.
+fn timeless_lines(file: &SourceFile, events: &[Pending]) -> Option<String> {
+    let is_line =
+        |it: &&Pending| matches!(it.event, Event::DiaryImported(_) | Event::ReadImported(_));
+    let count = events.iter().filter(is_line).filter(|it| it.reported().is_none()).count() as u64;
+    (count > 0).then(|| {
+        let lines = counted(count, "line");
+        format!(
+            "{}: no time like 2026-10-07T13:00:36 in `t`, in {lines}; imported without",
+            file.path
+        )
+    })
 }
 
 /// The events that one file gives by itself.

@@ -13,8 +13,7 @@ const HASH_DIGITS: usize = 64;
 /// The snap's event, then one for each broken line.
 pub fn snap(source: &Source, file: &SourceFile, stage: &str, label: &str) -> Result<Vec<Pending>> {
     let bytes = source.read(&file.path)?.unwrap_or_default();
-    let first = lines(&bytes).next().and_then(|(_, line)| str::from_utf8(line).ok());
-    let (time, promised) = first.and_then(header).unzip();
+    let (time, promised) = header(&bytes).unzip();
     let (mut listing, mut count, mut broken) = (Vec::with_capacity(bytes.len()), 0, Vec::new());
     for (number, line) in lines(&bytes) {
         let columns = columns(line);
@@ -50,8 +49,23 @@ pub fn snap(source: &Source, file: &SourceFile, stage: &str, label: &str) -> Res
     Ok([Pending::new(leg, event)].into_iter().chain(broken).collect())
 }
 
-/// The time and the count in `# snap ST LABEL at TIME over out: N files`.
-fn header(line: &str) -> Option<(&str, u64)> {
+/// A stored listing as the aggregator wrote it.
+pub fn with_times(listing: &[u8]) -> Vec<u8> {
+    let time = header(listing).map_or("-", |(time, _)| time);
+    let mut original = Vec::new();
+    for (_, line) in lines(listing) {
+        match columns(line) {
+            Some([start, b"-", path]) => original.extend([start, time.as_bytes(), path].concat()),
+            _ => original.extend(line),
+        }
+        original.push(b'\n');
+    }
+    original
+}
+
+/// The time and the count in a first line `# snap ST LABEL at TIME over out: N files`.
+fn header(listing: &[u8]) -> Option<(&str, u64)> {
+    let line = str::from_utf8(lines(listing).next()?.1).ok()?;
     let (time, rest) = line.strip_prefix("# snap ")?.split_once(" at ")?.1.split_once(' ')?;
     Some((time, rest.rsplit_once(": ")?.1.split(' ').next()?.parse().ok()?))
 }

@@ -94,6 +94,13 @@ pub enum ReadLog {
     Cite,
 }
 
+impl ReadLog {
+    /// The name in `out/` of this log of a stage.
+    pub fn file_name(self, stage: &str) -> String {
+        format!("_{}_reads-{stage}.jsonl", if self == Self::Mem { "mem" } else { "cite" })
+    }
+}
+
 /// A line of the source that could not be read as what its file should hold. The text is the line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct BrokenLineImported {
