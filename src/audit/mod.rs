@@ -8,6 +8,7 @@ mod checks;
 mod figures;
 mod finding;
 mod grounding;
+mod report;
 mod summary;
 mod trail;
 

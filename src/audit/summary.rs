@@ -23,8 +23,8 @@ impl Audit<'_> {
         findings.extend(
             [by_rule(&defects, "more defect"), by_rule(&notes, "note")].into_iter().flatten(),
         );
-        let next = "`legger audit --all` lists everything; `--html FILE` writes the report.";
-        paragraphs([self.headline(), findings.join("\n"), overview(&self.figures), next.to_owned()])
+
+        paragraphs([self.headline(), findings.join("\n"), overview(&self.figures)])
     }
 
     /// Every finding, and the figures in detail.
@@ -57,8 +57,8 @@ impl Audit<'_> {
     }
 }
 
-fn paragraphs(parts: [String; 4]) -> String {
-    joined(parts.iter().filter(|part| !part.is_empty()), "\n\n")
+fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
+    joined(parts.into_iter().filter(|part| !part.is_empty()), "\n\n")
 }
 
 fn line(finding: &Finding, most: usize) -> String {
@@ -121,7 +121,24 @@ fn overview(figures: &Figures) -> String {
         ),
         ("Recall", share(&recall.right, "answers right")),
     ];
-    joined(rows.map(|(name, figure)| format!("{name:<12}{figure}")), "\n")
+    let imported = figures.imported.as_ref().map(|it| {
+        let filed = recall.as_filed.iter().map(|it| {
+            format!("; probes filed as {} right, scored again {}", it.filed, it.scored_again)
+        });
+        (
+            "Imported",
+            format!(
+                "{}, {}{}",
+                counted(it.events, "event"),
+                counted(it.reads, "read"),
+                joined(filed, "")
+            ),
+        )
+    });
+    joined(
+        rows.into_iter().chain(imported).map(|(name, figure)| format!("{name:<12}{figure}")),
+        "\n",
+    )
 }
 
 fn guest(guest: &Guest) -> String {
@@ -130,9 +147,7 @@ fn guest(guest: &Guest) -> String {
         (Some(at), breaches) => {
             format!("5% threshold met at {at}, {}", counted(breaches, "later breach"))
         }
-        (None, _) if guest.runs.iter().any(|run| run.new.value.is_some()) => {
-            "5% threshold not met".into()
-        }
+        (None, _) if guest.is_computable() => "5% threshold not met".into(),
         (None, _) => "5% threshold n/a".into(),
     }
 }

@@ -1,12 +1,12 @@
 //! `legger audit`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Context;
 use super::verify::Trust;
 use crate::audit::Verified;
 use crate::desk::Answer;
-use crate::error::Result;
+use crate::error::{Doing, Error, Result};
 
 /// Verify, then find what went wrong and compute the figures that a methods reviewer asks for
 #[derive(clap::Args)]
@@ -18,6 +18,9 @@ It exits 1 if it finds a defect, and 3 if the ledger does not verify.")]
 pub struct Args {
     /// A bundle or a run's folder; without it, this run
     file: Option<PathBuf>,
+    /// Also write the report, one page that works offline. It quotes the diary and the sources
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// List every finding and figure, not one screen of them
     #[arg(long)]
     all: bool,
@@ -26,17 +29,46 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
+    args.html.as_deref().map(require_a_page_or_nothing).transpose()?;
     let ledger = context.ledger(args.file.as_deref())?;
     let _snapshot = ledger.reading()?;
     let audit = args.trust.with(|options, bar| {
         let verified = Verified::new(&ledger, options)?;
         bar.next("Auditing");
-        verified.audit()
+        let audit = verified.audit()?;
+        if let Some(path) = &args.html {
+            bar.next("Writing the report");
+            std::fs::write(path, audit.html()?).doing("write", path)?;
+        }
+        Ok(audit)
     })?;
     let answer = match (context.json, args.all) {
         (true, _) => Answer::new("", &audit),
-        (false, true) => Answer::new(audit.listing(), ()),
-        (false, false) => Answer::new(audit.summary(), ()),
+        (false, true) => Answer::new(audit.listing() + &next(args), ()),
+        (false, false) => Answer::new(audit.summary() + &next(args), ()),
     };
     Ok(Answer { found_defects: audit.defects() > 0, ..answer })
+}
+
+fn next(args: &Args) -> String {
+    match &args.html {
+        Some(path) => format!("\n\nThe report is in {}.", path.display()),
+        None if args.all => String::new(),
+        None => "\n\nNext: add --all to list everything, or --html FILE for the report".to_owned(),
+    }
+}
+
+/// A report replaces an earlier page, but never a ledger, a bundle or a key named by a slip.
+fn require_a_page_or_nothing(path: &Path) -> Result<()> {
+    let is_page = path
+        .extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm"));
+    if is_page || !path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
+        return Ok(());
+    }
+    let message = format!(
+        "{} exists and is no .html file, so the report will not replace it",
+        path.display()
+    );
+    Err(Error::refused("exists", message, "name the report itself, as in --html report.html"))
 }

@@ -123,7 +123,7 @@ fn judge(trail: &Trail, writing: &Writing, id: &Id) -> Result<Option<Fault>> {
     Ok(match writing.sort {
         // Without rooms, the diary is of sources that the ledger never saw.
         _ if was_served || state.run.rooms == 0 => None,
-        _ if trail.served.imported > 0 => Some(Fault::AfterImport),
+        _ if !trail.served.imported.is_empty() => Some(Fault::AfterImport),
         Sort::Line(line) if line.next => Some(Fault::BesideAPlan),
         _ => Some(Fault::Unserved),
     })

@@ -4,7 +4,7 @@ use super::{Check, Found};
 use crate::audit::finding::{Finding, Rule, a_few};
 use crate::audit::trail::{Trail, of_type};
 use crate::error::Result;
-use crate::ledger::Actor;
+
 use crate::projection::Book;
 use crate::protocol::event::{Event, ProbeScored, Recorded};
 use crate::protocol::probe::{self, Expected, Question, Severity, Status};
@@ -21,9 +21,7 @@ pub struct Probes {
 impl Check for Probes {
     fn see(&mut self, before: &Book, recorded: &Recorded) -> Result<()> {
         let Event::ProbeScored(filed) = &recorded.event else { return Ok(()) };
-        if recorded.actor == Actor::Import {
-            return Ok(());
-        }
+
         let Some(expected) = expected(before, filed)?.filter(|_| !recorded.text_is_gone) else {
             self.gone.push(recorded.seq);
             return Ok(());

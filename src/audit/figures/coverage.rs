@@ -49,7 +49,6 @@ pub struct Reads {
     pub pages: u64,
     pub refused: u64,
     pub files: u64,
-    pub imported: u64,
 }
 
 pub fn of(trail: &Trail) -> Result<Coverage> {
@@ -72,12 +71,7 @@ pub fn of(trail: &Trail) -> Result<Coverage> {
             .map(|(stage, it)| Stage { stage: stage.clone(), served: extent(&rooms, it) })
             .collect(),
         by_room: by_room.collect::<Result<_>>()?,
-        reads: Reads {
-            pages: served.pages,
-            refused: served.refusals,
-            files: served.files,
-            imported: served.imported,
-        },
+        reads: Reads { pages: served.pages, refused: served.refusals, files: served.files },
     })
 }
 

@@ -5,13 +5,13 @@ use serde::Serialize;
 use super::{Share, total};
 use crate::audit::trail::{LegTrace, Trail, of_type};
 use crate::error::Result;
-use crate::protocol::event::{Event, Via};
+use crate::protocol::event::{Event, Recorded, Via};
 
 #[derive(Serialize)]
 pub struct Leg {
     pub leg: String,
     pub stage: String,
-    /// Absent for an imported leg, as are its times.
+    /// Absent for an imported leg, whose times are self-reported.
     pub via: Option<Via>,
     pub sandboxed: bool,
     pub model: Option<String>,
@@ -21,10 +21,11 @@ pub struct Leg {
     pub last: u64,
     pub began: Option<String>,
     pub until: Option<String>,
-    pub pages: u64,
-    pub refused: u64,
-    pub moves: u64,
-    pub compactions: u64,
+    /// These four are n/a for an imported leg.
+    pub pages: Option<u64>,
+    pub refused: Option<u64>,
+    pub moves: Option<u64>,
+    pub compactions: Option<u64>,
     /// In US dollars, with its probe, as the agent reported it.
     pub cost: Option<f64>,
     pub cost_events: Vec<u64>,
@@ -58,8 +59,16 @@ fn figures(trail: &Trail, leg: &LegTrace) -> Result<Leg> {
         model = named.or(model);
         costs.extend(cost.map(|cost| (recorded.seq, cost)));
     }
-    let time = |seq| leg.via.map(|_| trail.book.event(seq).map(|it| it.time)).transpose();
+    let reported = || trail.events_of(leg).filter_map(reported_time).cloned();
+    let (began, until) = match leg.via {
+        Some(_) => {
+            (Some(trail.book.event(leg.first)?.time), Some(trail.book.event(leg.last)?.time))
+        }
+        None => (reported().min(), reported().max()),
+    };
     let millionths = total(costs.iter().map(|&(_, cost)| cost));
+    let moves = of_type!(trail.events_of(leg), DiaryLogged).filter(|(_, it)| it.is_move());
+    let known = |count| leg.via.map(|_| count);
     Ok(Leg {
         leg: leg.id.clone(),
         stage: leg.stage.clone(),
@@ -69,17 +78,24 @@ fn figures(trail: &Trail, leg: &LegTrace) -> Result<Leg> {
         outcome: leg.outcome().to_owned(),
         first: leg.first,
         last: leg.last,
-        began: time(leg.first)?,
-        until: time(leg.last)?,
-        pages: leg.pages,
-        refused: leg.refusals,
-        moves: of_type!(trail.events_of(leg), DiaryLogged).filter(|(_, it)| it.is_move()).count()
-            as u64,
-        compactions: of_type!(trail.events_of(leg), ContextCompacted).count() as u64,
+        began,
+        until,
+        pages: known(leg.pages),
+        refused: known(leg.refusals),
+        moves: known(moves.count() as u64),
+        compactions: known(of_type!(trail.events_of(leg), ContextCompacted).count() as u64),
         cost: (!costs.is_empty()).then(|| dollars(millionths)),
         cost_events: costs.into_iter().map(|(seq, _)| seq).collect(),
         millionths,
     })
+}
+
+fn reported_time(recorded: &Recorded) -> Option<&String> {
+    match &recorded.event {
+        Event::DiaryImported(line) => line.reported.as_ref(),
+        Event::CloseImported(close) => close.reported.as_ref(),
+        _ => None,
+    }
 }
 
 pub fn cost(legs: &[Leg]) -> Cost {

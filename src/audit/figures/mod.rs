@@ -3,6 +3,7 @@
 pub mod categories;
 pub mod coverage;
 pub mod diary;
+pub mod imported;
 pub mod legs;
 pub mod notes;
 pub mod recall;
@@ -36,6 +37,7 @@ pub struct Figures {
     pub recall: recall::Recall,
     pub cost: legs::Cost,
     pub legs: Vec<legs::Leg>,
+    pub imported: Option<imported::Imported>,
 }
 
 #[derive(Serialize)]
@@ -77,6 +79,7 @@ impl Figures {
             recall: recall::of(trail),
             cost: legs::cost(&legs),
             legs,
+            imported: imported::of(trail),
             run,
         })
     }
@@ -108,6 +111,11 @@ impl Share {
     /// A share in which each of these events counts once.
     pub fn of(events: Vec<u64>, denominator: u64) -> Self {
         Self::new(events.len() as u64, denominator, events)
+    }
+
+    /// Such as "3 of 8 (38%)".
+    pub fn with_percent(&self) -> String {
+        self.value.map_or_else(|| self.to_string(), |_| format!("{self} ({})", self.percent()))
     }
 
     /// In whole percent, but never 0 for some or 100 for most.

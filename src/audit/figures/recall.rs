@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Share;
-use crate::audit::trail::{Trail, of_type};
+use crate::audit::trail::Trail;
+use crate::protocol::event::Event;
 use crate::protocol::probe::{Marks, Question, Status};
 
 #[derive(Serialize)]
@@ -16,6 +17,14 @@ pub struct Recall {
     pub by_question: BTreeMap<Question, Share>,
     pub by_stage: Vec<Stage>,
     pub by_leg: Vec<Probe>,
+    pub as_filed: Option<AsFiled>,
+}
+
+/// The imported probes that came with a score.
+#[derive(Serialize)]
+pub struct AsFiled {
+    pub filed: Share,
+    pub scored_again: Share,
 }
 
 #[derive(Serialize)]
@@ -32,19 +41,23 @@ pub struct Probe {
     pub stage: String,
     pub event: u64,
     pub marks: Marks,
+    /// For an imported probe, the marks that it was filed with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filed: Option<BTreeMap<Question, Status>>,
 }
 
 pub fn of(trail: &Trail) -> Recall {
     let mut probes = Vec::new();
     for leg in trail.legs() {
-        probes.extend(of_type!(trail.events_of(leg), ProbeScored).map(|(recorded, scored)| {
-            Probe {
-                leg: leg.id.clone(),
-                stage: leg.stage.clone(),
-                event: recorded.seq,
-                marks: scored.marks.clone(),
-            }
-        }));
+        for recorded in trail.events_of(leg) {
+            let (marks, filed) = match &recorded.event {
+                Event::ProbeScored(scored) => (scored.marks.clone(), None),
+                Event::ProbeImported(probe) => (probe.marks.clone(), Some(probe.filed.clone())),
+                _ => continue,
+            };
+            let (leg, stage) = (leg.id.clone(), leg.stage.clone());
+            probes.push(Probe { leg, stage, event: recorded.seq, marks, filed });
+        }
     }
     let mut stages = Vec::<(&str, Vec<&Probe>)>::new();
     for probe in &probes {
@@ -55,7 +68,7 @@ pub fn of(trail: &Trail) -> Recall {
     }
     let by_stage = stages.iter().map(|(stage, probes)| tally(stage, probes)).collect();
     let Stage { right, by_question, .. } = tally("", &Vec::from_iter(&probes));
-    Recall { right, by_question, by_stage, by_leg: probes }
+    Recall { right, by_question, by_stage, as_filed: as_filed(&probes), by_leg: probes }
 }
 
 fn tally(stage: &str, probes: &[&Probe]) -> Stage {
@@ -63,13 +76,28 @@ fn tally(stage: &str, probes: &[&Probe]) -> Stage {
     Stage { stage: stage.to_owned(), right: right(probes, &Question::ALL), by_question }
 }
 
-pub fn right(probes: &[&Probe], questions: &[Question]) -> Share {
-    let marks = probes.iter().flat_map(|probe| probe.marks.iter().map(|mark| (probe.event, mark)));
-    let scored: Vec<_> = marks
-        .filter(|(_, (question, mark))| {
-            questions.contains(question) && mark.status != Status::NotApplicable
-        })
-        .collect();
-    let right = scored.iter().filter(|(_, (_, mark))| mark.status == Status::Right).count();
+fn right(probes: &[&Probe], questions: &[Question]) -> Share {
+    let asked = |probe: &&Probe| {
+        let marks = questions.iter().filter_map(|question| probe.marks.get(question));
+        Vec::from_iter(marks.map(|mark| (probe.event, mark.status)))
+    };
+    share_right(probes.iter().flat_map(asked))
+}
+
+fn as_filed(probes: &[Probe]) -> Option<AsFiled> {
+    let imported: Vec<_> =
+        probes.iter().filter(|it| it.filed.as_ref().is_some_and(|it| !it.is_empty())).collect();
+    let filed = imported
+        .iter()
+        .flat_map(|probe| probe.filed.iter().flatten().map(|(_, &status)| (probe.event, status)));
+    (!imported.is_empty()).then(|| AsFiled {
+        filed: share_right(filed),
+        scored_again: right(&imported, &Question::ALL),
+    })
+}
+
+fn share_right(answers: impl Iterator<Item = (u64, Status)>) -> Share {
+    let scored: Vec<_> = answers.filter(|&(_, status)| status != Status::NotApplicable).collect();
+    let right = scored.iter().filter(|&&(_, status)| status == Status::Right).count();
     Share::new(right as u64, scored.len() as u64, scored.iter().map(|&(event, _)| event))
 }

@@ -46,6 +46,13 @@ pub struct Guest {
     pub assumes: &'static str,
 }
 
+impl Guest {
+    /// Whether there is a run, and a base to hold it against.
+    pub fn is_computable(&self) -> bool {
+        self.runs.iter().any(|run| run.new.value.is_some())
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct Run {
     /// The rooms before the run, and its length.

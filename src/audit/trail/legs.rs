@@ -24,12 +24,12 @@ pub struct LegTrace {
 }
 
 impl LegTrace {
-    /// Its cut, or `abandoned`, `open` or `imported`.
+    /// Its cut, or `abandoned` or `open`. An imported leg with no close is `n/a`.
     pub fn outcome(&self) -> &str {
         match &self.cut {
             _ if self.abandoned => "abandoned",
             Some(cut) => cut,
-            None if self.via.is_none() => "imported",
+            None if self.via.is_none() => "n/a",
             None if self.closed.is_some() => "close",
             None => "open",
         }
@@ -46,9 +46,7 @@ impl Legs {
     /// Files an event under its leg. `kept` is its place among the trail's events, if it has one.
     pub fn see(&mut self, recorded: &Recorded, kept: Option<usize>) {
         let Some(id) = &recorded.leg else { return };
-        // A leg of ours may have the name of an imported one.
-        let known = self.places.get(id).filter(|_| !matches!(recorded.event, Event::LegOpened(_)));
-        let place = known.copied().unwrap_or_else(|| self.begin(id, recorded.seq));
+        let place = self.places.get(id).copied().unwrap_or_else(|| self.begin(id, recorded.seq));
         let leg = &mut self.all[place];
         leg.last = recorded.seq;
         leg.kept.extend(kept);
@@ -64,7 +62,11 @@ impl Legs {
             Event::LegClosed(closed) => {
                 (leg.closed, leg.abandoned) = (Some(recorded.seq), closed.abandoned);
             }
-            Event::DiaryImported(line) if leg.stage.is_empty() => leg.stage = line.stage.clone(),
+            Event::DiaryImported(line) => leg.stage.clone_from(&line.stage),
+            Event::ProbeImported(probe) => leg.stage.clone_from(&probe.stage),
+            Event::CloseImported(close) => {
+                (leg.stage, leg.cut) = (close.stage.clone(), Some(close.cut.clone()));
+            }
             _ => {}
         }
     }

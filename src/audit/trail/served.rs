@@ -1,10 +1,10 @@
 //! The digest of the reads: which lines were served when, in the run and in each stage.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::protocol::coverage::{Coverage, Piece};
 use crate::protocol::event::{Event, PageServed, Recorded};
-use crate::protocol::id::{Id, Lines, Slug};
+use crate::protocol::id::{Id, Lines, Slug, fold};
 use crate::protocol::state::Run;
 
 #[derive(Default)]
@@ -16,7 +16,15 @@ pub struct Served {
     pub refusals: u64,
     /// Files that the agent read with tools of its own.
     pub files: u64,
-    pub imported: u64,
+    /// By the stage that they give.
+    pub imported: BTreeMap<String, ImportedReads>,
+}
+
+#[derive(Default)]
+pub struct ImportedReads {
+    pub calls: u64,
+    pub refused: u64,
+    pub rooms: BTreeSet<String>,
 }
 
 /// How one room came to be served.
@@ -36,7 +44,13 @@ impl Served {
             Event::PageServed(page) => self.serve(run.stage_name(), recorded.seq, page),
             Event::CallRefused(_) => self.refusals += 1,
             Event::FileRead(_) => self.files += 1,
-            Event::ReadImported(_) => self.imported += 1,
+            Event::ReadImported(read) => {
+                let reads = self.imported.entry(read.stage.clone()).or_default();
+                reads.calls += 1;
+                reads.refused += u64::from(read.refused);
+                let is_served = !read.refused && read.verb.as_deref() == Some("room");
+                reads.rooms.extend(read.room.as_deref().filter(|_| is_served).map(fold));
+            }
             _ => return false,
         }
         true

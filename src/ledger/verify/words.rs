@@ -37,7 +37,8 @@ impl Display for Verdict {
 type Answer = (&'static str, String);
 
 impl Verdict {
-    fn answers_on_ledger(&self) -> Vec<Answer> {
+    /// Each question that verifying an intact ledger answers, with its answer in words.
+    pub fn answers_on_ledger(&self) -> Vec<Answer> {
         let signed = match self.depth {
             Depth::Quick => "the last signature, which covers them all, holds (a quick check)",
             Depth::Full | Depth::Strict => "every signature holds",

@@ -1,0 +1,188 @@
+//! The categories' lineage as a graph: what was merged or split into what, and what lies in what.
+//!
+//! Each family of related categories is a drawing of its own, and runs from left to right.
+
+use std::collections::HashMap;
+
+use super::html::{Html, all, fold, html, text};
+use crate::audit::figures::categories::Category;
+use crate::text::{counted, excerpt};
+
+const NAME_CHARACTERS: usize = 28;
+const CHARACTER: f64 = 6.7;
+const BOX: f64 = 22.0;
+const ROW: f64 = 29.0;
+const GAP: f64 = 64.0;
+/// Families are shown until they have this many categories between them. The rest are folded.
+const SHOWN: usize = 48;
+
+/// Categories by their places in the list of all.
+struct Graph<'a> {
+    all: &'a [Category],
+    /// Each category's successors if it was retired, or else the categories that it lies in.
+    onward: Vec<Vec<usize>>,
+    back: Vec<Vec<usize>>,
+}
+
+/// Where a category is drawn: its column from the right, and its row.
+type Places = HashMap<usize, (usize, f64)>;
+
+/// Nothing, if no category is related to another.
+pub fn figure(all: &[Category]) -> Option<Html> {
+    let graph = Graph::new(all);
+    let mut families = graph.families();
+    families.sort_by_key(|family| (family.len() > SHOWN, std::cmp::Reverse(family.len())));
+    let sizes = families.iter().scan(0, |drawn, family| {
+        *drawn += family.len();
+        Some(*drawn)
+    });
+    let (shown, rest) = families.split_at(sizes.take_while(|&drawn| drawn <= SHOWN).count());
+    let draw = |families: &[Vec<usize>]| {
+        html!(
+            r#"<div class="families">{}</div>"#,
+            self::all(families.iter().map(|it| graph.drawing(it)))
+        )
+    };
+    let more =
+        format!("{} more, with {}", rest.len(), counted(rest.concat().len() as u64, "category"));
+    (!families.is_empty()).then(|| {
+        html!(
+            "<h3>Lineage</h3><figure>{}<figcaption>From left to right. A solid line leads from a \
+             retired category (grey) to its successor, and a dotted line from a category to one \
+             that holds it. A category that stands alone is only in the list below.</figcaption></figure>{}",
+            draw(shown),
+            (!rest.is_empty()).then(|| fold(format!("Families: {more}"), &draw(rest), false)),
+        )
+    })
+}
+
+impl<'a> Graph<'a> {
+    fn new(all: &'a [Category]) -> Self {
+        let places: HashMap<_, _> = all.iter().map(|it| &it.category).zip(0..).collect();
+        let onward = |category: &Category| {
+            let ids = category.retired.as_ref().map_or(&category.within, |retired| &retired.into);
+            Vec::from_iter(ids.iter().filter_map(|id| places.get(id).copied()))
+        };
+        let onward: Vec<Vec<usize>> = all.iter().map(onward).collect();
+        let mut back = vec![Vec::new(); all.len()];
+        for (from, targets) in onward.iter().enumerate() {
+            targets.iter().for_each(|&to| back[to].push(from));
+        }
+        Self { all, onward, back }
+    }
+
+    /// The connected parts that have more than one category, each in the order of minting.
+    fn families(&self) -> Vec<Vec<usize>> {
+        let (mut seen, mut families) = (vec![false; self.all.len()], Vec::new());
+        for start in 0..self.all.len() {
+            let (mut family, mut to_visit) = (Vec::new(), vec![start]);
+            while let Some(at) = to_visit.pop() {
+                if !std::mem::replace(&mut seen[at], true) {
+                    family.push(at);
+                    to_visit.extend(self.onward[at].iter().chain(&self.back[at]));
+                }
+            }
+            family.sort_unstable();
+            families.extend((family.len() > 1).then_some(family));
+        }
+        families
+    }
+
+    /// A category stands left of all that it leads to, and level with those that lead to it.
+    fn lay_out(&self, family: &[usize]) -> Places {
+        let mut columns: HashMap<usize, usize> = family.iter().map(|&at| (at, 0)).collect();
+        // No path is longer than the family, so this ends even on a ledger that holds a cycle.
+        for _ in family {
+            let mut moved = false;
+            for at in family {
+                let column = self.onward[*at].iter().map(|to| columns[to] + 1).max().unwrap_or(0);
+                moved |= columns.insert(*at, column) != Some(column);
+            }
+            if !moved {
+                break;
+            }
+        }
+        let (mut places, mut rows) = (Places::new(), 0.0);
+        let mut from_the_right = family.to_vec();
+        from_the_right.sort_by_key(|at| columns[at]);
+        from_the_right.iter().for_each(|&at| self.place(at, &columns, &mut places, &mut rows));
+        places
+    }
+
+    fn place(
+        &self,
+        at: usize,
+        columns: &HashMap<usize, usize>,
+        places: &mut Places,
+        rows: &mut f64,
+    ) {
+        if places.contains_key(&at) {
+            return;
+        }
+        let first = *rows;
+        places.insert(at, (columns[&at], first));
+        self.back[at].iter().for_each(|&source| self.place(source, columns, places, rows));
+        *rows = rows.max(first + 1.0);
+        places.insert(at, (columns[&at], (first + *rows - 1.0) / 2.0));
+    }
+
+    fn drawing(&self, family: &[usize]) -> Html {
+        let places = self.lay_out(family);
+        let name = |at: usize| excerpt(&self.all[at].category.to_string(), NAME_CHARACTERS);
+        let mut widths = vec![0.0_f64; places.values().map(|place| place.0 + 1).max().unwrap_or(0)];
+        for (&at, &(column, _)) in &places {
+            let characters: usize =
+                name(at).chars().map(|c| 1 + usize::from(crate::text::is_cjk(c))).sum();
+            widths[column] = widths[column].max(characters as f64 * CHARACTER + 16.0);
+        }
+        let left =
+            |column: usize| 1.0 + widths[column + 1..].iter().map(|width| width + GAP).sum::<f64>();
+        let middle = |row: f64| 1.0 + row * ROW + BOX / 2.0;
+        let (mut edges, mut boxes) = (Html::default(), Html::default());
+        for &at in family {
+            let (category, (column, row)) = (&self.all[at], places[&at]);
+            let (x, y) = (left(column), middle(row));
+            let (right, retired) = (x + widths[column], category.retired.as_ref());
+            for (column, row) in self.onward[at].iter().map(|to| places[to]) {
+                edges += html!(
+                    r#"<path class="{}" d="M{} {2}H{3}C{4} {2} {4} {5} {6} {5}"/>"#,
+                    if retired.is_some() { "succeeds" } else { "within" },
+                    right,
+                    y,
+                    left(column) - GAP + 30.0,
+                    left(column) - 16.0,
+                    middle(row),
+                    left(column),
+                );
+            }
+            boxes += html!(
+                r##"<a href="#c{}" class="{}"><title>{}</title><rect x="{}" y="{}" width="{}" height="{}" rx="3"/><text x="{}" y="{}">{}</text></a>{}"##,
+                category.definitions[0],
+                retired.map(|_| "retired"),
+                text(&category.category),
+                x,
+                y - BOX / 2.0,
+                widths[column],
+                BOX,
+                x + 8.0,
+                y + 4.0,
+                name(at),
+                retired.map(|it| html!(
+                    r#"<text class="how" x="{}" y="{}">{}</text>"#,
+                    right + 3.0,
+                    y - 4.0,
+                    it.kind
+                )),
+            );
+        }
+        let rows = places.values().map(|place| place.1).fold(0.0, f64::max);
+        let (width, height) = (left(0) + widths[0] + 1.0, middle(rows) + BOX / 2.0 + 1.0);
+        html!(
+            r#"<div class="scroll"><svg width="{0}" height="{1}" viewBox="0 0 {0} {1}">{2}{3}</svg></div>"#,
+            width,
+            height,
+            edges,
+            boxes,
+        )
+    }
+}

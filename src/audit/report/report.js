@@ -1,0 +1,63 @@
+// Searches the diary, and unfolds what a link leads to. The report can be read without this.
+
+/** More matches than this are counted, but not laid out. */
+const SHOWN = 300;
+
+const search = document.querySelector("input");
+const count = document.querySelector("output");
+/** @type {HTMLDetailsElement[]} */
+const legs = Array.from(document.querySelectorAll("#diary .legs > details"));
+const wasOpen = legs.map((leg) => leg.open);
+
+/** @type {{line: HTMLLIElement, text: string}[][] | undefined} */
+let index;
+
+/**
+ * @param {string} text
+ * @returns {string} The text without its case and normal form.
+ */
+function fold(text) {
+  return text.normalize("NFKC").toLowerCase();
+}
+
+/**
+ * Shows only the diary lines that hold some words. They are text, never a pattern.
+ * @param {string} typed
+ */
+function filter(typed) {
+  const wanted = fold(typed.trim());
+  index ??= legs.map((leg) =>
+    Array.from(leg.querySelectorAll("li"), (line) => ({ line, text: fold(line.textContent ?? "") })),
+  );
+  let found = 0;
+  index.forEach((lines, place) => {
+    let shown = 0;
+    for (const { line, text } of lines) {
+      const hidden = wanted !== "" && !(text.includes(wanted) && ++found <= SHOWN);
+      if (line.hidden !== hidden) line.hidden = hidden;
+      if (!hidden) shown++;
+    }
+    legs[place].hidden = shown === 0;
+    legs[place].open = wanted === "" ? wasOpen[place] : shown > 0;
+  });
+  const cut = found > SHOWN ? `; the first ${SHOWN} are shown` : "";
+  if (count) count.value = wanted === "" ? "" : `${found.toLocaleString("en")} found${cut}`;
+}
+
+/** @param {string} hash A link's target, with its `#`. */
+function reveal(hash) {
+  const target = document.getElementById(hash.slice(1));
+  if (search?.value && target?.closest("[hidden]")) {
+    search.value = "";
+    filter("");
+  }
+  for (let at = target?.closest("details"); at; at = at.parentElement?.closest("details")) {
+    at.open = true;
+  }
+  target?.scrollIntoView();
+}
+
+search?.addEventListener("input", () => filter(search.value));
+search?.closest("label")?.removeAttribute("hidden");
+addEventListener("hashchange", () => reveal(location.hash));
+reveal(location.hash);
