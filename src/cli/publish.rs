@@ -35,7 +35,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (Args { to, withhold, dry_run }, desk) = (args, context.desk()?);
-    let (site, settings) = (&desk.site, Settings::load(&desk.site)?.publish);
+    let site = &desk.site;
+    let Settings { publish: settings, witness, .. } = Settings::load(site)?;
     let to = match (to, settings.to) {
         (Some(typed), _) => Destination::new(&typed, Path::new("."), site)?,
         (None, Some(set)) => Destination::new(&set, site.root(), site)?,
@@ -45,7 +46,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         }
     };
     let bar = Bar::new("Sealing");
-    let sealed = (!dry_run).then(|| vouch::seal(site, &desk.ledger, &desk.signer)).transpose()?;
+    let sealed =
+        (!dry_run).then(|| vouch::seal(site, &desk.ledger, &desk.signer, &witness)).transpose()?;
     bar.next("Publishing");
     let (withhold, warn) =
         (&[withhold, settings.withhold].concat(), &|notice: String| bar.warn(&notice));

@@ -6,6 +6,7 @@ use super::Context;
 use super::progress::Bar;
 use crate::desk::Answer;
 use crate::error::Result;
+use crate::harness::settings::Settings;
 use crate::harness::vouch::{self, Sealed};
 use crate::ledger::Signer;
 
@@ -20,7 +21,8 @@ pub fn run(context: &Context) -> Result<Answer> {
     let site = context.site()?;
     let (ledger, signer) = (site.read_ledger()?, Signer::load(site.key())?);
     let _bar = Bar::new("Sealing");
-    let Sealed { seal, witnesses, warnings } = vouch::seal(&site, &ledger, &signer)?;
+    let Sealed { seal, witnesses, warnings } =
+        vouch::seal(&site, &ledger, &signer, &Settings::load(&site)?.witness)?;
     let fields = json!({
         "seal": seal, "origin": seal.origin(), "size": seal.size(), "root": seal.root(),
         "witnesses": witnesses,

@@ -92,6 +92,10 @@ fn verdict(file: Option<&Path>, context: &Context, options: Options<'_>) -> Resu
             ledger::verify_stream(stdin, "standard input", options)
         }
         Some(folder) if published::is_clone(folder) => published::verify(folder, options),
+        Some(bare) if bare.join("HEAD").is_file() && bare.join("objects").is_dir() => {
+            let message = format!("{} is a bare git repository", bare.display());
+            Err(Error::usage(message, "make a clone with `git clone`, and verify that"))
+        }
         // A folder that was named stands for itself, never for a run that it lies in.
         Some(folder) if folder.is_dir() => of_run(&Site::at(folder)?, options),
         Some(file) => ledger::verify_file(file, options),

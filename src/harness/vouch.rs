@@ -25,24 +25,25 @@ pub struct Sealed {
 /// Seals and publishes a close. That is committed, so every failure here is only a warning. It can
 /// be run again.
 pub fn after_close(desk: &Desk) -> (Option<Seal>, Vec<String>) {
-    let Sealed { seal, warnings, .. } = match seal(&desk.site, &desk.ledger, &desk.signer) {
-        Ok(sealed) => sealed,
-        Err(error) => {
-            return (None, vec![trouble("the leg is closed, but not sealed or published", &error)]);
-        }
-    };
-    let warnings = RefCell::new(warnings);
+    let warnings = RefCell::new(Vec::new());
     let warn = |warning| warnings.borrow_mut().push(warning);
-    if let Err(error) = publish_as_set(desk, &warn) {
-        warn(trouble("the leg is closed and sealed, but not published", &error));
+    let note = |what: &str, error: &Error| warn(trouble(what, error));
+    let Settings { witness, publish, .. } = Settings::load(&desk.site)
+        .inspect_err(|error| note("no witness is asked, and nothing is published", error))
+        .unwrap_or_default();
+    let sealed = seal(&desk.site, &desk.ledger, &desk.signer, &witness)
+        .inspect_err(|error| note("the leg is closed, but not sealed or published", error));
+    if let Ok(sealed) = &sealed {
+        sealed.warnings.iter().cloned().for_each(warn);
+        if let Err(error) = publish_as_set(desk, &publish, &warn) {
+            note("the leg is closed and sealed, but not published", &error);
+        }
     }
-    (Some(seal), warnings.into_inner())
+    (sealed.ok().map(|sealed| sealed.seal), warnings.into_inner())
 }
 
-fn publish_as_set(desk: &Desk, warn: &dyn Fn(String)) -> Result<()> {
-    let Publish { to: Some(to), withhold } = &Settings::load(&desk.site)?.publish else {
-        return Ok(());
-    };
+fn publish_as_set(desk: &Desk, settings: &Publish, warn: &dyn Fn(String)) -> Result<()> {
+    let Publish { to: Some(to), withhold } = settings else { return Ok(()) };
     let to = &Destination::new(to, desk.site.root(), &desk.site)?;
     publish(desk, &Publishing { to, withhold, dry_run: false, warn }).map(drop)
 }
@@ -56,8 +57,14 @@ fn trouble(what: &str, error: &Error) -> String {
 ///
 /// Fails if the newest kept seal or a witness contradicts the ledger. A witness that only gives no
 /// answer is a warning.
-pub fn seal(site: &Site, ledger: &Ledger, signer: &Signer) -> Result<Sealed> {
-    let (seals, witnesses) = (Seals::of(site), Settings::load(site)?.witness);
+pub fn seal(
+    site: &Site,
+    ledger: &Ledger,
+    signer: &Signer,
+    witnesses: &[Witness],
+) -> Result<Sealed> {
+    let seals = Seals::of(site);
+    // On read-only media there is no lock to take, and the seal is still made.
     let lock = seals.lock();
     let kept = seals.newest()?;
     let fresh = ledger.seal_after(signer, kept.as_ref()).map_err(|error| match &kept {
@@ -66,7 +73,7 @@ pub fn seal(site: &Site, ledger: &Ledger, signer: &Signer) -> Result<Sealed> {
     })?;
     let seal = kept.clone().filter(|kept| kept.size() == fresh.size()).unwrap_or(fresh);
     let mut sealed = Sealed { seal, witnesses: BTreeMap::new(), warnings: Vec::new() };
-    for witness in &witnesses {
+    for witness in witnesses {
         sealed.ask(witness, ledger)?;
     }
     if kept.as_ref() != Some(&sealed.seal) {

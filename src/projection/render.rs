@@ -40,6 +40,11 @@ pub fn changed(book: &Book, work: &Folder) -> Result<Rendered> {
 /// Renders the new files of `_snap/`, in the caller's transaction.
 pub fn snaps(book: &Book, work: &Folder) -> Result<()> {
     let mut memo = Memo::load(book.ledger.sql())?;
+    let names = work.names_in("out/_snap").unwrap_or_default();
+    // A close that was killed here, and is now run again, may have left a draft.
+    for (draft, _) in names.iter().filter(|(name, _)| Folder::is_draft(name)) {
+        work.remove(draft)?;
+    }
     for file in generated::snaps(book)? {
         if !memo.known.contains_key(&file.path) {
             update_file(book, work, &file, &mut memo)?;

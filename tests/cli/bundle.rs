@@ -27,6 +27,7 @@ fn a_bundle_is_read_on_read_only_media_and_its_projections_are_ignored() {
     let before = files_in(&run.path("../media"));
     assert_eq!(run.json("verify ../media/bundle"), run.json("verify"));
     run.sh("replay ../media/bundle").says("1 live category");
+    assert_eq!(run.sh("audit ../media/bundle --json").out, run.sh("audit --json").out);
     run.sh("look --in ../media/bundle view scheme").says("c/duty");
     assert_eq!(files_in(&run.path("../media")), before);
     protect(0o755);
@@ -61,6 +62,7 @@ fn each_word_leaves_out_its_own_bytes_and_says_what_can_still_quote() {
         run.sh(&format!("verify ../{words}")).exits(3, "add --partial");
         run.sh(&format!("verify ../{words} --partial")).says("could not be checked");
         run.sh(&format!("replay ../{words} --into ../{words}-replayed")).says("1 live category");
+        run.sh(&format!("audit ../{words} --partial")).ok();
     }
     assert!(!holds(&run.path("../rooms,transcripts,text"), "bus stop"));
     run.sh("look --in ../rooms,transcripts,text stage").says("Read.");

@@ -16,6 +16,7 @@ fn names(items: &Value) -> Vec<&str> {
 fn assert_sound(run: &Run) {
     run.sh("verify").says("each by a signed event");
     run.sh("replay --check").ok();
+    run.sh("audit --all").says("the operator erased");
 }
 
 #[test]
@@ -51,8 +52,8 @@ fn a_room_takes_its_note_and_quotes_and_names_the_copies() {
             "out/memo.md",
             "the transcript session.jsonl",
             &quoting_line,
-            "the file work/out/memo.md on disk",
-            "the file control/claude/projects/work/session.jsonl on disk",
+            "1 line of work/out/memo.md on disk",
+            "control/claude/projects/work/session.jsonl on disk",
         ]
     );
     run.sh("look room hill-choir").refuses("was erased at");
@@ -60,6 +61,7 @@ fn a_room_takes_its_note_and_quotes_and_names_the_copies() {
 
     // Her words are gone from the ledger by now, so the copies are known only from its record.
     run.sh("erase r/hill-choir --why 'she withdrew' --copies").says("the transcript session.jsonl");
+    assert_eq!(run.read("work/out/memo.md"), "My own thought.\n[erased]\nAnother thought.\n");
     run.work_a_leg("The work goes on.");
     assert_eq!(holders(&run.root(), "bus stop"), [""; 0]);
     assert_sound(&run);
@@ -156,4 +158,21 @@ fn a_wrong_target_or_a_reason_that_repeats_the_secret_erases_nothing() {
     run.sh("erase r/hill-choir:7 --why withdrew").refuses("neither an event nor a whole room");
     run.sh("erase e/1 --why withdrew").refuses("use `legger erase r/allotment-society`");
     assert_eq!(run.events(), events);
+}
+
+#[test]
+fn the_next_leg_opens_on_a_head_that_lost_a_line() {
+    let run = Run::in_a_leg();
+    run.sh("room hill-choir").ok();
+    run.write(
+        "work/out/_head.md",
+        format!("Duty holds them.\n“{HER_WORDS}” (r/hill-choir:7)\nSee r/hill-choir.\n"),
+    );
+    for line in ["done", "close", "erase r/hill-choir --why withdrew --copies", "open"] {
+        run.sh(line).ok();
+    }
+    run.sh("head").says("Duty holds them.\n[erased]\nSee");
+    run.close_with("");
+    assert_eq!(holders(&run.root(), "bus stop"), [""; 0]);
+    assert_sound(&run);
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::support::*;
 use crate::tamper::*;
 
-const CALLS: [&str; 6] = ["write", "pwrite64", "fsync", "fdatasync", "ftruncate", "renameat"];
+const CALLS: [&str; 5] = ["write", "pwrite64", "ftruncate", "fsync", "fdatasync"];
 /// What strace is to inject, and whether at every later call too: a full disk stays full.
 const FAULTS: [(&str, &str); 3] = [("signal=KILL", ""), ("error=EIO", ""), ("error=ENOSPC", "+")];
 

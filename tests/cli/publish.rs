@@ -132,6 +132,7 @@ fn a_failed_push_fails_no_close_and_the_next_makes_up_for_it() {
     run.set("[publish]\nto = '../published'");
     assert!(run.work_a_leg("first").contains("but not published"));
     run.sh("publish").exits(4, "over quota");
+    run.sh("verify ../published").exits(2, "make a clone");
     fs::remove_file(run.path("../published/hooks/pre-receive")).unwrap();
     run.work_a_leg("second");
     run.clone_published();

@@ -54,19 +54,24 @@ impl Run {
     pub fn quoting() -> Self {
         let run = Self::with_stages(&[("A1", "+++\nnotes = true\n+++\nRead.")]);
         run.sh("open").ok();
-        let page = run.sh("room hill-choir").ok();
-        run.write("../session.jsonl", json!({"tool_result": page}).to_string());
+        let quoting = format!("log '“{HER_WORDS}” (r/hill-choir:7)'");
+        let calls = [
+            "room hill-choir",
+            "cite hill-choir 'leaving a child'",
+            "note hill-choir --write 'She could not step down.'",
+            "mint duty 'What keeps a volunteer in place'",
+            "place r/hill-choir:7 duty --quote 'a bus stop'",
+            &quoting,
+            "log 'An unrelated remark'",
+        ];
+        let transcript =
+            calls.map(|call| format!("{}\n", json!({"tool_result": run.sh(call).ok()})));
+        run.write("../session.jsonl", transcript.concat());
+        run.sh("cite hill-choir 'like leaving a kid at a bus stop'").refuses("");
         run.write(
             "work/out/memo.md",
             format!("My own thought.\n> {HER_WORDS}.\nAnother thought.\n"),
         );
-        run.call(&["cite", "hill-choir", "leaving a child"]).ok();
-        run.call(&["cite", "hill-choir", "like leaving a kid at a bus stop"]).refuses("");
-        run.call(&["note", "hill-choir", "--write", "She could not step down."]).ok();
-        run.sh("mint duty 'What keeps a volunteer in place'").ok();
-        run.sh("place r/hill-choir:7 duty --quote 'a bus stop'").ok();
-        run.call(&["log", &format!("“{HER_WORDS}” (r/hill-choir:7)")]).ok();
-        run.sh("log 'An unrelated remark'").ok();
         run.close_with("--transcript ../session.jsonl");
         run
     }

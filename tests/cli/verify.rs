@@ -160,8 +160,10 @@ fn every_close_keeps_and_prints_one_seal() {
     let seal = run.read(&kept);
     assert!(printed.contains(&seal), "{printed}");
     fs::remove_file(run.path(&kept)).unwrap();
+    run.set("[publish");
     assert_eq!(run.json("close")["seal"], seal);
-    assert_eq!(run.json(&format!("verify --seal {kept}"))["sealed_through"], run.events());
+    let verdict = run.json(&format!("verify --seal {kept}"));
+    assert_eq!(verdict["sealed_through"], verdict["events"]);
 }
 
 #[test]
@@ -195,7 +197,9 @@ fn without_its_key_a_run_still_verifies_replays_and_proves_what_was_sealed() {
     fs::remove_file(key).unwrap();
     run.save("key", "key");
     run.save("proof", "prove 3");
-    for line in ["verify", "replay --check", "events", "export", "verify ../proof --key ../key"] {
+    for line in
+        ["verify", "replay --check", "audit", "events", "export", "verify ../proof --key ../key"]
+    {
         run.sh(line).ok();
     }
     run.sh(&format!("prove {}", run.events() - 1)).refuses("no kept seal covers");
@@ -206,7 +210,7 @@ fn without_its_key_a_run_still_verifies_replays_and_proves_what_was_sealed() {
 fn an_unknown_type_stops_replay_and_writers_but_not_a_reviewer() {
     let run = Run::bare();
     run.forge("moon.landed", "2999-01-01T00:00:00.000000Z");
-    for line in ["replay", "log more", "export --withhold rooms"] {
+    for line in ["replay", "audit", "log more", "export --withhold rooms"] {
         run.sh(line).exits(4, "use a newer release");
     }
     run.sh("verify").says("2 events");

@@ -1,14 +1,16 @@
 //! Copies that lie on disk: the analyst's files, which the next snap would store again, and the
 //! agent's own transcripts.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
+use super::Item;
 use super::search::as_text;
 use crate::content::{FileId, Folder};
 use crate::desk::Site;
 use crate::error::Result;
 use crate::projection::generated::is_generated;
 use crate::protocol::quote::Likeness;
+use crate::text::counted;
 
 /// A larger file is known only by its id.
 const SEARCH_LIMIT: u64 = 256 << 20;
@@ -19,66 +21,80 @@ pub struct OnDisk {
     /// From the run's folder.
     pub path: String,
     pub id: FileId,
+    /// The lines that hold them, from 1. If there are none to name, the file can only go whole.
+    pub lines: Vec<u64>,
 }
 
-/// The files that hold any of the words, or have one of these ids.
+/// The files that hold any of the words, and those that are `known` to, with their lines.
 pub fn copies(
     site: &Site,
     audit_is_open: bool,
     likeness: &Likeness,
-    ids: &BTreeSet<FileId>,
+    known: &BTreeMap<FileId, Vec<u64>>,
 ) -> Result<Vec<OnDisk>> {
     let (mut found, control) = (Vec::new(), Folder::open(&site.control())?);
     for (top, folder, under) in [("work", site.work_folder()?, ""), ("control", control, "claude")]
     {
-        for name in folder.files_under(under)? {
-            // Generated files are rendered again, from what is left.
-            let Some(id) = folder.hash(&name)?.filter(|_| !is_generated(&name, audit_is_open))
-            else {
-                continue;
-            };
-            let holds = || {
-                folder
-                    .read(&name, SEARCH_LIMIT)
-                    .ok()
-                    .flatten()
-                    .is_some_and(|bytes| likeness.is_in(&as_text(&bytes)))
-            };
-            if ids.contains(&id) || likeness.len() > 0 && holds() {
-                found.push(OnDisk { path: format!("{top}/{name}"), id });
+        // Generated files are rendered again, from what is left.
+        for name in
+            folder.files_under(under)?.iter().filter(|name| !is_generated(name, audit_is_open))
+        {
+            let Some(id) = folder.hash(name)? else { continue };
+            let bytes = folder.read(name, SEARCH_LIMIT).ok().flatten().unwrap_or_default();
+            if known.contains_key(&id) || likeness.is_in(&as_text(&bytes)) {
+                // The agent's transcripts are of no use to it with lines missing.
+                let text = str::from_utf8(&bytes).ok().filter(|_| top == "work");
+                let lines = text.map(|text| lines_in(text, likeness, known.get(&id)));
+                found.push(OnDisk {
+                    path: format!("{top}/{name}"),
+                    id,
+                    lines: lines.unwrap_or_default(),
+                });
             }
         }
     }
     Ok(found)
 }
 
-impl OnDisk {
-    /// Puts a mark in place of each line that holds the words, so that the rest of the analyst's
-    /// file is kept. Where that would not do, removes the file. Returns whether it is still there.
-    pub fn purge(&self, site: &Site, likeness: &Likeness) -> Result<bool> {
-        let (top, name) = self.path.split_once('/').expect("it lies in work/ or control/");
-        let folder = Folder::open(&site.root().join(top))?;
-        let bytes = folder.read(name, SEARCH_LIMIT).ok().flatten().filter(|_| top == "work");
-        let marked = bytes.and_then(|bytes| marked(str::from_utf8(&bytes).ok()?, likeness));
-        match &marked {
-            Some(text) => folder.write(name, text.as_bytes())?,
-            None => folder.remove(name)?,
-        }
-        Ok(marked.is_some())
-    }
-}
-
-fn marked(text: &str, likeness: &Likeness) -> Option<String> {
-    let (places, mut start, mut marked) = (likeness.places_in(text), 0, String::new());
-    for line in text.split_inclusive('\n') {
+fn lines_in(text: &str, likeness: &Likeness, known: Option<&Vec<u64>>) -> Vec<u64> {
+    let (places, mut start, mut lines) = (likeness.places_in(text), 0, Vec::new());
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
         let end = start + line.len();
-        if places.iter().any(|place| place.start < end && start < place.end) || likeness.is_in(line)
-        {
-            marked.extend([MARK, &line[line.trim_end_matches(['\r', '\n']).len()..]]);
-        } else {
-            marked += line;
-        }
+        let holds = places.iter().any(|place| place.start < end && start < place.end)
+            || likeness.is_in(line)
+            || known.is_some_and(|known| known.binary_search(&number).is_ok());
+        lines.extend(holds.then_some(number));
         start = end;
     }
-    (marked != text && !likeness.is_in(&marked)).then_some(marked)
+    if likeness.is_in(&marked(text, &lines)) { Vec::new() } else { lines }
+}
+
+fn marked(text: &str, lines: &[u64]) -> String {
+    let mark = |(number, line): (u64, &str)| match lines.binary_search(&number) {
+        Ok(_) => [MARK, &line[line.trim_end_matches(['\r', '\n']).len()..]].concat(),
+        Err(_) => line.to_owned(),
+    };
+    (1..).zip(text.split_inclusive('\n')).map(mark).collect()
+}
+
+impl OnDisk {
+    /// Puts a mark in place of each of its lines, so that the rest of the analyst's work is kept,
+    /// or else removes the file.
+    pub fn purge(&self, site: &Site) -> Result<()> {
+        let (top, name) = self.path.split_once('/').expect("it lies in work/ or control/");
+        let folder = Folder::open(&site.root().join(top))?;
+        if self.lines.is_empty() {
+            return folder.remove(name);
+        }
+        let bytes = folder.read(name, SEARCH_LIMIT)?.unwrap_or_default();
+        folder.write(name, marked(&String::from_utf8_lossy(&bytes), &self.lines).as_bytes())
+    }
+
+    pub fn item(&self) -> Item {
+        let name = match self.lines.len() {
+            0 => format!("{} on disk", self.path),
+            lines => format!("{} of {} on disk", counted(lines as u64, "line"), self.path),
+        };
+        Item { name, path: Some(self.path.clone()), ..Item::default() }
+    }
 }

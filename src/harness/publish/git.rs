@@ -48,6 +48,7 @@ impl<'a> Staging<'a> {
     pub fn mirror(path: PathBuf, to: &'a Destination) -> Result<Self> {
         let mut staging = Self { path, to, branch: String::new() };
         if to.is_unmade() {
+            staging.discard()?;
             staging.run(
                 staging.outside().args(["init", "--quiet", "--template=", "--"]).arg(to.address()),
             )?;

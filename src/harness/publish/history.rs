@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -21,8 +22,8 @@ pub struct History {
 
 #[derive(Serialize, Deserialize)]
 pub struct Push {
-    /// How many events the destination held after it.
-    pub size: u64,
+    /// The events that it carried.
+    pub events: Range<u64>,
     /// How many the ledger held. What was erased by then was not pushed.
     pub of: u64,
     pub withheld: BTreeSet<Withhold>,
@@ -45,12 +46,14 @@ impl Outbox {
         self.folder.path().join(name(to, "git"))
     }
 
-    /// Notes a push, unless the destination was known to hold that much.
-    pub fn note(&self, to: &Destination, push: Push) -> Result<()> {
+    /// Notes a push, and with it any earlier one that was cut short before its note.
+    pub fn note(&self, to: &Destination, mut push: Push) -> Result<()> {
         let name = name(to, "json");
         let mut history =
             self.read(&name).unwrap_or(History { to: to.to_string(), pushes: Vec::new() });
-        if history.pushes.last().map_or(0, |last| last.size) >= push.size {
+        let noted = history.pushes.last().map_or(0, |last| last.events.end);
+        push.events.start = push.events.start.min(noted);
+        if push.events.is_empty() {
             return Ok(());
         }
         history.pushes.push(push);

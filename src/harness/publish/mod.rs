@@ -101,7 +101,7 @@ pub fn publish(desk: &Desk, publishing: &Publishing) -> Result<Published> {
             // What was refused stays nowhere, and neither does a lock.
             built.and_then(|()| staging.push(&tags)).inspect_err(|_| drop(staging.discard()))?;
         }
-        outbox.note(to, Push { size: events, of, withheld: withheld.clone() })?;
+        outbox.note(to, Push { events: held.events..events, of, withheld: withheld.clone() })?;
     }
     Ok(Published { commits, events, withheld })
 }

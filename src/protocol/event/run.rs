@@ -110,7 +110,10 @@ pub struct ContentErased {
     /// The events whose texts were found to hold copies, and were left as they are.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_events: Vec<u64>,
-    /// The same for files, stored or on disk.
+    /// The same for stored files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_files: Vec<FileId>,
+    /// The same for files on disk, each with the lines that hold the copy, if it has lines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_on_disk: Vec<(FileId, Vec<u64>)>,
 }
