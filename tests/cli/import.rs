@@ -346,3 +346,25 @@ fn a_diary_line_is_held_once_and_imported_transcripts_can_be_withheld() {
     assert!(is_stored(&run.sql(), transcript) && !is_stored(&bundle, transcript));
     assert!(is_stored(&bundle, &run.read("../old/out/scheme/current.jsonl")));
 }
+
+#[test]
+fn an_erased_line_goes_with_its_copy_and_no_second_import_brings_it_back() {
+    let (run, words) = (Run::bare(), "the treasurer told us \"in confidence\" about her illness");
+    run.write("../old/out/diary/A1-1.jsonl", diary_line(1, "A1a-01", words));
+    run.write(
+        "../old/out/_mem_reads-A1.jsonl",
+        json!({"verb": "log", "args": [words]}).to_string(),
+    );
+    run.write("../old/out/draft.md", words);
+    run.sh("import ../old").ok();
+    run.sh("erase e/1 --why private --copies").ok();
+    run.sh("import ../old").says("nothing was added");
+    assert_eq!(run.json("restore import ../back")["missing"], json!(["out/draft.md"]));
+    let everything =
+        files_in(&run.root()).into_values().chain(files_in(&run.path("../back")).into_values());
+    assert!(
+        everything.into_iter().all(|bytes| !String::from_utf8_lossy(&bytes).contains("treasurer"))
+    );
+    run.sh("verify").ok();
+    run.sh("replay --check").ok();
+}

@@ -175,6 +175,22 @@ fn what_is_withheld_is_not_in_the_project() {
 }
 
 #[test]
+fn an_erased_room_is_left_out_aloud_with_its_case_and_its_note() {
+    let run = coded();
+    run.sh("erase r/party --why withdrawn").ok();
+    let said = run.sh("export --format qdpx -o ../a.qdpx").says("8 sources, 0 coded selections");
+    assert!(said.contains("selections and note, in 1 room: r/party"), "{said}");
+    let project = Project::of(&run, "");
+    assert!(project.root.all("Case").is_empty());
+    assert!(
+        !project
+            .files
+            .values()
+            .any(|it| it.contains("I took the keys") || it.contains("celebrate first"))
+    );
+}
+
+#[test]
 #[ignore = "needs xmllint and the shared folder"]
 fn a_project_validates_against_the_refi_qda_schema() {
     let (coded, empty, uncoded) = (coded(), Run::bare(), Run::built_in());
