@@ -21,7 +21,7 @@ mod times;
 mod tree;
 mod walk;
 
-pub use check::{Checked, Damaged, Missing, Root};
+pub use check::Root;
 pub use folder::Folder;
 pub use id::FileId;
 pub use snapshot::{Hashing, Snapshot, Treat, snapshot};

@@ -22,7 +22,7 @@ mod verify;
 mod witness;
 mod writing;
 
-pub use database::{Ledger, Reading};
+pub use database::Ledger;
 pub use disk::write_new;
 pub use event::{Actor, Body, Draft, EventId};
 pub use export::{Exported, Withheld};
@@ -31,4 +31,4 @@ pub use row::Row;
 pub use seal::Seal;
 pub use verify::{Depth, Options, Progress, Verdict, verify_file, verify_lines, verify_stream};
 pub use witness::{Witness, Witnessed};
-pub use writing::{Appended, EVENT_LIMIT, Writing};
+pub use writing::{EVENT_LIMIT, Writing};

@@ -1,7 +1,8 @@
 //! The checker can say no, and hostile trees get nowhere.
 
 use super::*;
-use crate::content::{Checked, Missing, Root};
+use crate::content::Root;
+use crate::content::check::{Checked, Missing};
 
 #[test]
 fn each_file_and_tree_is_counted_once_and_generated_files_are_not_sought() {

@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::verify::verify_proof;
+use super::writing::Appended;
 use super::*;
 use crate::content::FileId;
 
