@@ -10,6 +10,8 @@ mod finding;
 mod grounding;
 mod report;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod trail;
 
 use serde::Serialize;

@@ -24,7 +24,7 @@ pub fn section(trail: &Trail, figures: &Figures, links: &Links) -> Result<Html> 
     let retired = Some(entries(false)?).filter(|retired| !retired.is_empty());
     Ok(html!(
         "<p>A category’s counts include those of the categories within it. Rooms that share a case \
-         count as one.</p>{}<h3>Live, by the cases that they rest on</h3>{}{}<h3>Outside the scheme</h3>{}",
+         count as one.</p>{}<h3>Live, by the cases that they rest on</h3>{}{}<h3>What was left over, and what came late</h3>{}",
         lineage::figure(&figures.categories),
         shortened(entries(true)?, "live category"),
         retired.map(|retired| html!("<h3>Retired</h3>{}", shortened(retired, "retired category"))),
@@ -117,21 +117,20 @@ fn outside(figures: &Figures, links: &Links) -> Html {
             listed(it.categories.iter().map(|id| links.id(id)))
         )
     });
-    let list = |summary: String, lines: Html| match lines.0.is_empty() {
-        true => html!("<p><small>{}</small></p>", summary),
-        false => fold(summary, &html!(r#"<ul class="lines">{}</ul>"#, lines), false),
+    let list = |summary, lines: Html| {
+        (!lines.0.is_empty())
+            .then(|| fold(summary, &html!(r#"<ul class="lines">{}</ul>"#, lines), false))
     };
     html!(
-        "<p>Rooms served whole with nothing placed from them: {}.</p>{}{}<p><small>{}</small></p>",
+        "<dl><dt>Unplaced</dt><dd>Items that left a category and were not placed again: {}.</dd>
+<dt>Unused</dt><dd>Rooms served whole with nothing placed from them: {}.</dd>
+<dt>Found later</dt><dd>Room-category pairs that the room’s note, written at first reading, had not \
+         named: {}. <span class=\"quiet\">{}</span></dd></dl>{}{}",
+        text(&unplaced.share),
         text(&unplaced.rooms),
-        list(
-            format!("Items that left a category and were not placed again: {}", unplaced.share),
-            all(left)
-        ),
-        list(
-            format!("Room-category pairs that the room’s note had not named: {}", beyond.share),
-            all(unnamed)
-        ),
+        text(&beyond.share),
         beyond.assumes,
+        list("The unplaced", all(left)),
+        list("What the notes had not named, by room", all(unnamed)),
     )
 }

@@ -66,6 +66,19 @@ impl<'t> Links<'t> {
         }
     }
 
+    /// The start of a passage, to stand beside what was made of it.
+    pub fn glimpse(&self, passage: &Id) -> Result<Option<Html>> {
+        let Id::Passage(room, lines) = passage else { return Ok(None) };
+        let words = self.trail.rooms()?.get(room).and_then(|source| source.lines(*lines));
+        Ok(words.map(|words| {
+            html!(
+                r#"<p class="glimpse"><small>{} reads</small> {}</p>"#,
+                text(passage),
+                excerpt(words, 400)
+            )
+        }))
+    }
+
     /// The first links of a list, and a count of the rest.
     pub fn some<T>(&self, things: &[T], link: impl Fn(&Self, &T) -> Html) -> Html {
         let (shown, rest) = things.split_at(things.len().min(LINKS));

@@ -12,7 +12,7 @@ const NAME_CHARACTERS: usize = 28;
 const CHARACTER: f64 = 6.7;
 const BOX: f64 = 22.0;
 const ROW: f64 = 29.0;
-const GAP: f64 = 64.0;
+const GAP: f64 = 84.0;
 /// Families are shown until they have this many categories between them. The rest are folded.
 const SHOWN: usize = 48;
 
@@ -24,7 +24,7 @@ struct Graph<'a> {
     back: Vec<Vec<usize>>,
 }
 
-/// Where a category is drawn: its column from the right, and its row.
+/// Where a category is drawn: its column and its row.
 type Places = HashMap<usize, (usize, f64)>;
 
 /// Nothing, if no category is related to another.
@@ -44,14 +44,14 @@ pub fn figure(all: &[Category]) -> Option<Html> {
         )
     };
     let more =
-        format!("{} more, with {}", rest.len(), counted(rest.concat().len() as u64, "category"));
+        format!("The lineage of {} besides", counted(rest.concat().len() as u64, "category"));
     (!families.is_empty()).then(|| {
         html!(
             "<h3>Lineage</h3><figure>{}<figcaption>From left to right. A solid line leads from a \
              retired category (grey) to its successor, and a dotted line from a category to one \
              that holds it. A category that stands alone is only in the list below.</figcaption></figure>{}",
             draw(shown),
-            (!rest.is_empty()).then(|| fold(format!("Families: {more}"), &draw(rest), false)),
+            (!rest.is_empty()).then(|| fold(more, &draw(rest), false)),
         )
     })
 }
@@ -88,14 +88,14 @@ impl<'a> Graph<'a> {
         families
     }
 
-    /// A category stands left of all that it leads to, and level with those that lead to it.
+    /// A category stands right of all that lead to it, and level with them.
     fn lay_out(&self, family: &[usize]) -> Places {
         let mut columns: HashMap<usize, usize> = family.iter().map(|&at| (at, 0)).collect();
         // No path is longer than the family, so this ends even on a ledger that holds a cycle.
         for _ in family {
             let mut moved = false;
             for at in family {
-                let column = self.onward[*at].iter().map(|to| columns[to] + 1).max().unwrap_or(0);
+                let column = self.back[*at].iter().map(|from| columns[from] + 1).max().unwrap_or(0);
                 moved |= columns.insert(*at, column) != Some(column);
             }
             if !moved {
@@ -104,7 +104,7 @@ impl<'a> Graph<'a> {
         }
         let (mut places, mut rows) = (Places::new(), 0.0);
         let mut from_the_right = family.to_vec();
-        from_the_right.sort_by_key(|at| columns[at]);
+        from_the_right.sort_by_key(|at| std::cmp::Reverse(columns[at]));
         from_the_right.iter().for_each(|&at| self.place(at, &columns, &mut places, &mut rows));
         places
     }
@@ -136,7 +136,7 @@ impl<'a> Graph<'a> {
             widths[column] = widths[column].max(characters as f64 * CHARACTER + 16.0);
         }
         let left =
-            |column: usize| 1.0 + widths[column + 1..].iter().map(|width| width + GAP).sum::<f64>();
+            |column: usize| 1.0 + widths[..column].iter().map(|width| width + GAP).sum::<f64>();
         let middle = |row: f64| 1.0 + row * ROW + BOX / 2.0;
         let (mut edges, mut boxes) = (Html::default(), Html::default());
         for &at in family {
@@ -149,8 +149,8 @@ impl<'a> Graph<'a> {
                     if retired.is_some() { "succeeds" } else { "within" },
                     right,
                     y,
-                    left(column) - GAP + 30.0,
-                    left(column) - 16.0,
+                    left(column) - 40.0,
+                    left(column) - 20.0,
                     middle(row),
                     left(column),
                 );
@@ -176,7 +176,7 @@ impl<'a> Graph<'a> {
             );
         }
         let rows = places.values().map(|place| place.1).fold(0.0, f64::max);
-        let (width, height) = (left(0) + widths[0] + 1.0, middle(rows) + BOX / 2.0 + 1.0);
+        let (width, height) = (left(widths.len()) - GAP + 1.0, middle(rows) + BOX / 2.0 + 1.0);
         html!(
             r#"<div class="scroll"><svg width="{0}" height="{1}" viewBox="0 0 {0} {1}">{2}{3}</svg></div>"#,
             width,

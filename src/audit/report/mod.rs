@@ -34,10 +34,10 @@ impl Audit<'_> {
     pub fn html(&self) -> Result<String> {
         let links = &Links::new(&self.trail)?;
         let (trail, figures) = (&self.trail, &self.figures);
-        // The last three come last because they hold what the others link to.
+        // The order matters: a section can link only to what it or an earlier one asked for.
         let sections = [
             ("verdict", "Verdict", verdict::section(self)),
-            ("findings", "Findings", findings::section(&self.findings, links)),
+            ("findings", "Findings", findings::section(&self.findings, links)?),
             ("methods", "Methods paragraph", methods::section(self)),
             ("legs", "Legs", timeline::section(self)),
             ("coverage", "Coverage", coverage::section(trail, &figures.coverage)?),

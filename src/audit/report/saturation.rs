@@ -28,7 +28,7 @@ pub fn section(saturation: &Saturation) -> Html {
         guest.runs.iter().map(|run| [text(&run.at), text(&run.new), text(run.new.percent())]);
     let counts = chao2.counts;
     html!(
-        "<p>Both measures count the live categories in {}, of which {} had nothing placed. They say \
+        "<p>Both measures count the live categories with passages of their own, in {} ({} with nothing placed). They say \
          how fast new categories stopped coming, not that the question is answered.</p>{}
 <h3>New information (Guest, Namey and Chen, 2020)</h3>
 <p>The new categories in each run of {} cases, over those in the first {}, against a threshold of 5%. {}</p>

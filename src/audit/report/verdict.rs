@@ -1,12 +1,25 @@
 //! The report's opening: what was found, what was verified, and what none of that proves.
 
-use super::html::{Html, all, html, number, table, text};
-use super::minute;
+use super::html::{Content, Html, all, fold, html, listed, number, table, text};
 use crate::audit::Audit;
 use crate::audit::figures::Figures;
 use crate::audit::finding::Rule;
 use crate::protocol::event::Mode;
 use crate::text::{counted, joined};
+
+const WORDS: [(&str, &str); 11] = [
+    ("Event", "One signed entry in the ledger, such as e/12. Everything read or written is one."),
+    ("Room", "One source, such as an interview. r/name:3-5 is its lines 3 to 5, a passage."),
+    ("Case", "Rooms that are not independent, such as two talks with one person, counted as one."),
+    ("Leg", "One sitting. The analyst starts each with no memory of the last."),
+    ("Head", "The analyst’s account of the argument so far, rewritten in every leg."),
+    ("Category", "An idea in which passages are placed, such as c/name."),
+    ("Distinction", "An open question or contrast, such as q/name, until it is settled."),
+    ("Move", "A step that reshapes the categories, such as a merge or a split."),
+    ("Snap", "A record of the analyst’s files at one moment."),
+    ("Compaction", "A model’s context was replaced by a summary of it, in the middle of a leg."),
+    ("Seal", "A signed fingerprint of the ledger so far. Kept elsewhere, it exposes a rewrite."),
+];
 
 pub fn dateline(figures: &Figures) -> Html {
     let run = &figures.run;
@@ -16,7 +29,9 @@ pub fn dateline(figures: &Figures) -> Html {
         .into_iter()
         .filter(|&(count, _)| count > 0)
         .map(|(count, noun)| counted(count, noun));
-    html!("{} · {} to {} UTC", joined(counts, " · "), minute(&run.began), minute(&run.until))
+    let mut days = Vec::from([&run.began, &run.until].map(|time| time.get(..10).unwrap_or(time)));
+    days.dedup();
+    html!("{} · {}", joined(counts, " · "), days.join(" to "))
 }
 
 pub fn section(audit: &Audit) -> Html {
@@ -26,18 +41,20 @@ pub fn section(audit: &Audit) -> Html {
 <ul class="figures">{}</ul>
 {}
 <div class="limits"><h3>What this does not prove</h3><ul>{}</ul></div>
-<h3>What was verified</h3><dl>{}</dl>"#,
+{}{}"#,
         if audit.defects() > 0 { "defect" } else { "sound" },
         audit.outcome(),
         headline_figures(figures),
         rules(audit),
         all(limits(figures).map(|limit| html!("<li>{}</li>", limit))),
-        all(figures.verification.answers_on_ledger().iter().map(|(question, answer)| html!(
-            "<dt>{}</dt><dd>{}</dd>",
-            question,
-            answer
-        ))),
+        fold("What was verified", &terms(figures.verification.answers_on_ledger()), false),
+        fold("The words of this report", &terms(WORDS), false),
     )
+}
+
+fn terms(terms: impl IntoIterator<Item = (&'static str, impl Content)>) -> Html {
+    let term = |(term, meaning): (&str, _)| html!("<dt>{}</dt><dd>{}</dd>", term, meaning);
+    html!("<dl>{}</dl>", all(terms.into_iter().map(term)))
 }
 
 fn headline_figures(figures: &Figures) -> Html {
@@ -71,7 +88,7 @@ fn rules(audit: &Audit) -> Html {
         let found = match (count(true, "defect"), count(false, "note")) {
             (None, None) if tally.examined == 0 => html!(r#"<span class="quiet">n/a</span>"#),
             (None, None) => html!(r#"<span class="sound">nothing</span>"#),
-            (defects, notes) => super::html::listed(defects.into_iter().chain(notes)),
+            (defects, notes) => listed(defects.into_iter().chain(notes)),
         };
         let examined = if tally.examined == 0 {
             "none".to_owned()

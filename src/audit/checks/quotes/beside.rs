@@ -49,14 +49,20 @@ impl Prose<'_> {
     fn reference(&self, end: usize) -> Vec<Id> {
         static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
             pattern(concat!(
-                r#"^\s?["”’'»«“」』]?[*_.,]*[\s>]*(?:[(\[（][^()\[\]“”"]{0,200}[)\]）]"#,
-                r"|(?:[—–]|--?)?\s*(?:[\w ]{1,30}, )?`?[rR]/[\w:–-]+`?[ \t]*(?:[.,;\n]|$))"
+                r#"^\s?["”’'»«“」』]?[*_.,]*[ \t]*\n?[ \t>]*(?:[(\[（][^()\[\]“”"]{0,200}[)\]）]"#,
+                r"|(?:[—–]|--?)? ?(?:[\w ]{1,30}, )?`?[rR]/[\w:–-]+`?[ \t]*(?:[.,;\n]|$))"
             ))
         });
         let length = REFERENCE.find(&self.text[end..]).map_or(0, |found| found.end());
         let ids = self.ids_in(end..end + length);
         let ids = ids.take_while(|(_, at)| !is_contrast(&self.text[end..at.start]));
-        ids.map(|(id, _)| id.clone()).collect()
+        let ids: Vec<_> = ids.collect();
+        // `(r/two:3 disagrees)` is a remark.
+        let runs_on = |at: &Range<usize>| {
+            self.text[at.end..].trim_start_matches(['`', ' ']).starts_with(char::is_alphabetic)
+        };
+        let is_remark = ids.last().is_some_and(|(_, at)| runs_on(at));
+        ids.into_iter().filter(|_| !is_remark).map(|(id, _)| id.clone()).collect()
     }
 
     /// The ids that start in a stretch, but not inside a quotation, where they are the source's.
@@ -134,6 +140,7 @@ mod tests {
             ("> |\n> — Ana, r/two:3", "r/two:3", true, ""),
             ("“|” r/two:3. So r/one.", "r/two:3", true, ""),
             ("r/one:4 has “|”, unlike r/two.", "r/one:4", false, "r/two"),
+            ("r/one has “|” (r/two differs)", "r/one r/two", false, ""),
             ("“|” (cf. r/two:3)", "", false, "r/two:3"),
             ("I read r/one. They say “|.” r/two differs.", "", false, "r/one r/two"),
             ("r/one\n\nThey say “|”.\n\nr/two", "", false, ""),

@@ -25,6 +25,8 @@ pub struct Digest {
     pub typed: String,
     /// The events that a script may have written, by the receipts before and after it.
     pub scripts: Vec<Range<u64>>,
+    /// The first event that a subagent may have written.
+    pub delegated: Option<u64>,
     pub generated_reads: BTreeSet<String>,
 }
 
@@ -67,6 +69,11 @@ impl Digest {
         }
         reader.digest
     }
+
+    /// The first event after all whose receipts it shows.
+    pub fn next_event(&self) -> u64 {
+        self.shown.last().map_or(0, |last| last + 1)
+    }
 }
 
 impl Reader<'_> {
@@ -92,6 +99,9 @@ impl Reader<'_> {
     fn call(&mut self, block: Block) {
         let Some(input) = block.input else { return };
         strings(&input, &mut |text| self.digest.typed += &squeezed(text));
+        if let Some("Agent" | "Task") = block.name.as_deref() {
+            self.digest.delegated = self.digest.delegated.or(Some(self.digest.next_event()));
+        }
         if let Some("Read" | "Grep") = block.name.as_deref() {
             let paths =
                 ["file_path", "path"].map(|key| input[key].as_str().and_then(shell::generated));
@@ -131,7 +141,7 @@ impl Reader<'_> {
         let digest = &mut self.digest;
         digest.generated_reads.extend(command.generated_reads().map(str::to_owned));
         command.is_script().then(|| {
-            digest.scripts.push(digest.shown.last().map_or(0, |last| last + 1)..u64::MAX);
+            digest.scripts.push(digest.next_event()..u64::MAX);
             digest.scripts.len() - 1
         })
     }

@@ -132,12 +132,17 @@ fn unborne_lines(trail: &Trail, leg: &LegTrace, transcripts: &[Digested]) -> Vec
     let typed = of_type!(trail.events_of(leg), DiaryLogged)
         .filter(|(_, line)| Hand::of(line) == Hand::Typed);
     let typed: Vec<_> = typed.map(|(recorded, _)| recorded).filter(|it| !it.text_is_gone).collect();
-    // A leg that broke off may have lost the end of its transcript.
-    let last_shown = digests.iter().filter_map(|digest| digest.shown.last()).max();
-    let may_be_cut =
-        |line: &Recorded| leg.abandoned && last_shown.is_none_or(|&last| last < line.seq);
-    let unborne: Vec<_> =
-        typed.iter().filter(|line| !may_be_cut(line) && !is_borne_out(line, &digests)).collect();
+    // A leg that broke off may have lost the end of its transcript, and a close by hand stores no
+    // subagent's.
+    let lacks_subagents = transcripts.iter().all(|(_, of, _)| *of != Speaker::Subagent);
+    let lost = digests.iter().map(|digest| digest.next_event()).max().filter(|_| leg.abandoned);
+    let delegated =
+        digests.iter().filter_map(|digest| digest.delegated).filter(|_| lacks_subagents);
+    let covered = 0..delegated.chain(lost).min().unwrap_or(u64::MAX);
+    let unborne: Vec<_> = typed
+        .iter()
+        .filter(|line| covered.contains(&line.seq) && !is_borne_out(line, &digests))
+        .collect();
     if unborne.len() == typed.len() && typed.len() > 1 {
         let lines = counted(typed.len() as u64, "typed line");
         let message =

@@ -1,0 +1,210 @@
+//! The faults that the verbs refuse to make, planted as a key's holder could plant them.
+
+use serde_json::{Value, json};
+
+use super::Verified;
+use crate::content::FileId;
+use crate::ledger::{Actor, Ledger, Options, Signer};
+use crate::projection::Writer;
+use crate::protocol::event::*;
+use crate::protocol::rules::head;
+
+/// A staged run in its first leg.
+struct Planter<'l>(Writer<'l>);
+
+impl Planter<'_> {
+    fn add(&mut self, actor: Actor, event: impl Into<Event>) -> u64 {
+        self.0.record(actor, event, None).unwrap().seq
+    }
+
+    fn stored(&self, text: &str) -> FileId {
+        self.0.book.ledger.files().put(text.as_bytes()).unwrap()
+    }
+
+    fn open(&mut self, count: u64) {
+        let place = LegPlace { stage: "A1".into(), step: "a".into(), count, part: 1 };
+        let instructions = Vec::new();
+        self.add(
+            Actor::Harness,
+            LegOpened { place, via: Via::Claude, sandboxed: true, instructions, agent: None },
+        );
+    }
+
+    fn close(&mut self, abandoned: bool) {
+        let checkpoint = self.stored("[]");
+        self.add(Actor::Harness, LegClosed { abandoned, checkpoint });
+    }
+
+    fn log(&mut self, kind: &str, words: &str) {
+        let line = DiaryLogged { kind: kind.into(), ..DiaryLogged::default() };
+        self.0.record(Actor::Analyst, line, Some(words)).unwrap();
+    }
+
+    fn read(&mut self, verb: &str) {
+        let page = json!({"verb": verb, "offset": 0, "limit": 80, "lines": 1, "total": 1});
+        self.add(Actor::Analyst, serde_json::from_value::<PageServed>(page).unwrap());
+    }
+
+    fn compact(&mut self) {
+        self.add(Actor::Harness, ContextCompacted { trigger: None });
+    }
+
+    fn checked(&self, text: &str) -> HeadChecked {
+        head::check(self.0.state(), Occasion::Close, self.stored(text), text).unwrap()
+    }
+
+    fn transcript(&mut self, of: Speaker, text: &str) {
+        let file = self.stored(text);
+        self.add(Actor::Harness, TranscriptStored { of, name: format!("{of:?}"), file });
+    }
+}
+
+fn audit(plant: impl FnOnce(&mut Planter)) -> Value {
+    let scratch = tempfile::tempdir().unwrap();
+    let ledger = Ledger::create(scratch.path().join("ledger.sqlite")).unwrap();
+    let signer = Signer::generate();
+    let mut planter = Planter(Writer::begin(&ledger, &signer, chrono::Utc::now).unwrap());
+    let key = signer.key().to_string();
+    planter.add(Actor::Operator, RunCreated { key, mode: Mode::Staged, release: None });
+    planter.open(1);
+    plant(&mut planter);
+    planter.0.commit().unwrap();
+    let audit = Verified::new(&ledger, Options::default()).unwrap().audit().unwrap();
+    audit.html().unwrap();
+    json!(audit)
+}
+
+/// Each finding's severity and rule.
+fn found(plant: impl FnOnce(&mut Planter)) -> Vec<String> {
+    let brief = |it: &Value| format!("{} {}", it["severity"], it["rule"]).replace('"', "");
+    audit(plant)["findings"].as_array().unwrap().iter().map(brief).collect()
+}
+
+#[test]
+fn a_move_needs_its_snap() {
+    assert_eq!(found(|run| run.log("move", "A move")), ["defect move"]);
+    assert_eq!(found(|run| run.log("merged", "A merge not marked as a move")), ["defect move"]);
+}
+
+#[test]
+fn a_faulty_head_is_a_defect_if_a_leg_closed_on_it() {
+    for text in ["c/nothing".to_owned(), "word ".repeat(3_201)] {
+        let closed = |abandoned| {
+            found(|run| {
+                run.add(Actor::Harness, run.checked(&text));
+                run.close(abandoned);
+            })
+        };
+        assert_eq!(closed(false), ["defect head"]);
+        assert_eq!(closed(true), ["note head", "note departure"]);
+    }
+}
+
+#[test]
+fn a_head_check_that_replay_does_not_repeat_is_a_defect() {
+    let findings = found(|run| {
+        run.add(Actor::Harness, HeadChecked { unresolved: Vec::new(), ..run.checked("c/nothing") });
+    });
+    assert_eq!(findings, ["defect head", "note head"]);
+}
+
+#[test]
+fn a_compaction_is_reconciled_by_reading_the_record_and_then_writing() {
+    let after_reading = |verbs: &[&str]| {
+        found(|run| {
+            run.compact();
+            run.compact();
+            verbs.iter().for_each(|verb| run.read(verb));
+            run.log("note", "They agree");
+            run.log("note", "On we go");
+            run.close(false);
+        })
+    };
+    assert_eq!(after_reading(&["head", "stage", "diary"]), [""; 0]);
+    assert_eq!(after_reading(&["head", "stage"]), ["defect compaction"]);
+}
+
+#[test]
+fn a_compaction_that_no_call_follows_misled_nobody() {
+    let broken_off = |verbs: &[&str]| {
+        found(|run| {
+            run.compact();
+            verbs.iter().for_each(|verb| run.read(verb));
+            run.close(true);
+        })
+    };
+    assert_eq!(broken_off(&[]), ["note compaction", "note departure"]);
+    assert_eq!(broken_off(&["head"]), ["defect compaction", "note departure"]);
+}
+
+#[test]
+fn a_write_before_the_reply_is_read_is_one_defect() {
+    let findings = found(|run| {
+        run.close(false);
+        run.add(
+            Actor::Operator,
+            ReplyRecorded { about: "A1a-01".into(), file: run.stored("Look") },
+        );
+        run.open(2);
+        run.log("note", "On we go");
+        run.log("note", "And on");
+        run.read("reply");
+    });
+    assert_eq!(findings, ["defect reply"]);
+}
+
+#[test]
+fn a_subagents_transcript_bears_a_line_out_and_a_probes_does_not() {
+    let typed_in = |speaker| {
+        found(|run| {
+            run.log("helper", "Found by a helper");
+            run.transcript(Speaker::Leg, "Nothing was typed.");
+            run.transcript(speaker, "$ legger log 'Found by a helper'");
+        })
+    };
+    assert_eq!(typed_in(Speaker::Subagent), [""; 0]);
+    assert_eq!(typed_in(Speaker::Probe), ["defect transcript"]);
+}
+
+#[test]
+fn a_hooks_word_of_a_generated_file_is_a_note() {
+    let read = |path: &str| {
+        found(|run| {
+            run.add(Actor::Harness, FileRead { tool: "Read".into(), path: path.into() });
+        })
+    };
+    assert_eq!(read("out/_views/scheme.tsv"), ["note transcript"]);
+    assert_eq!([read("out/_head.md"), read("out/_probe/A1-A1a-01.json")].concat(), [""; 0]);
+}
+
+#[test]
+fn a_clock_that_steps_back_is_a_departure() {
+    let scratch = tempfile::tempdir().unwrap();
+    let ledger = Ledger::create(scratch.path().join("ledger.sqlite")).unwrap();
+    let signer = Signer::generate();
+    let created = RunCreated { key: signer.key().to_string(), mode: Mode::Bare, release: None };
+    let clocks = [chrono::Utc::now, chrono::DateTime::default];
+    for (clock, event) in clocks.into_iter().zip([Event::from(created), PauseCleared {}.into()]) {
+        let mut writer = Writer::begin(&ledger, &signer, clock).unwrap();
+        writer.record(Actor::Operator, event, None).unwrap();
+        writer.commit().unwrap();
+    }
+    let audit = Verified::new(&ledger, Options::default()).unwrap().audit().unwrap();
+    assert!(audit.summary().contains("note: departure e/1: the clock stepped back 1 time"));
+}
+
+#[test]
+fn a_legs_cost_is_its_agents_and_its_probes() {
+    let figures = &audit(|run| {
+        run.add(Actor::Harness, AgentExited { cost: Some(1_250_000), ..AgentExited::default() });
+        let probe = json!({"marks": {}, "open": [], "rooms": [], "changed": [], "cost": 50_000});
+        run.add(Actor::Harness, serde_json::from_value::<ProbeScored>(probe).unwrap());
+        run.close(false);
+        run.open(2);
+    })["figures"];
+    assert_eq!(
+        [&figures["legs"][0]["cost"], &figures["legs"][1]["cost"]],
+        [&json!(1.3), &json!(null)]
+    );
+    assert_eq!(figures["cost"]["legs"]["value"], 0.5);
+}
