@@ -18,9 +18,15 @@ const DIARY_TAIL: u64 = 5;
 pub fn compose(book: &Book, check: &Check) -> Result<String> {
     let run = &book.state.run;
     let leg = run.open_leg().ok_or_else(unreadable)?;
-    let head = match &check.head {
-        Some((_, text, _)) => text.clone(),
-        None => format!("(none yet: write {HEAD} before you end this leg)"),
+    let head = match (&check.head, &run.head) {
+        (Some((_, text, _)), _) => text.clone(),
+        (None, Some(last)) => {
+            format!(
+                "({HEAD} is gone or unreadable; write it again. This was its last version.)\n\n{}",
+                book.text_or_mark(last)?
+            )
+        }
+        (None, None) => format!("(none yet: write {HEAD} before you end this leg)"),
     };
     let solo = if run.mode == Mode::Solo { ", in a solo run" } else { "" };
     let mut packet =

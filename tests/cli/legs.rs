@@ -106,6 +106,14 @@ fn an_id_that_does_not_resolve_fails_the_next_open_until_it_is_repaired_on_recor
 }
 
 #[test]
+fn a_lost_head_comes_back_in_the_packet() {
+    let run = Run::in_a_leg();
+    run.end_leg("");
+    fs::remove_file(run.path("work/out/_head.md")).unwrap();
+    run.sh("open").says("This was its last version.)\n\nThe argument after");
+}
+
+#[test]
 fn a_head_changed_after_done_reopens_the_leg() {
     let run = Run::in_a_leg();
     run.rewrite_head();
