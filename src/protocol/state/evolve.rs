@@ -194,8 +194,14 @@ impl State<'_> {
     fn serve(&mut self, seq: u64, page: &PageServed) -> Result<()> {
         for passage in &page.passages {
             let Id::Passage(name, lines) = passage else { continue };
-            let Some(room) = self.rooms.slot(&name.key())? else { continue };
-            if room.served.lines.first_gap(*lines).is_some() {
+            // A page that was served before leaves the room's record unwritten.
+            let key = name.key();
+            if self
+                .rooms
+                .get(&key)?
+                .is_some_and(|room| room.served.lines.first_gap(*lines).is_some())
+                && let Some(room) = self.rooms.slot(&key)?
+            {
                 room.served.serve(*lines, page.piece);
                 room.last_new_lines = seq;
                 self.run.rooms_served += u64::from(room.is_served_whole());

@@ -4,6 +4,7 @@
 //! its cost does not grow with the run. A replay starts from nothing and holds them all in memory.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
@@ -30,11 +31,13 @@ pub struct Table<'b, V> {
     name: &'static str,
     backing: Option<&'b dyn Backing>,
     changed: BTreeMap<String, Option<V>>,
+    /// What the store has given so far. A batch asks for the same few records over and over.
+    loaded: RefCell<BTreeMap<String, Option<V>>>,
 }
 
 impl<'b, V: Clone + Serialize + DeserializeOwned> Table<'b, V> {
     pub fn new(name: &'static str, backing: Option<&'b dyn Backing>) -> Self {
-        Self { name, backing, changed: BTreeMap::new() }
+        Self { name, backing, changed: BTreeMap::new(), loaded: RefCell::default() }
     }
 
     pub fn get(&self, key: &str) -> Result<Option<Cow<'_, V>>> {
@@ -90,7 +93,12 @@ impl<'b, V: Clone + Serialize + DeserializeOwned> Table<'b, V> {
 
     fn load(&self, key: &str) -> Result<Option<V>> {
         let Some(backing) = self.backing else { return Ok(None) };
-        backing.get(self.name, key)?.as_deref().map(parse).transpose()
+        if let Some(record) = self.loaded.borrow().get(key) {
+            return Ok(record.clone());
+        }
+        let record: Option<V> = backing.get(self.name, key)?.as_deref().map(parse).transpose()?;
+        self.loaded.borrow_mut().insert(key.to_owned(), record.clone());
+        Ok(record)
     }
 }
 
