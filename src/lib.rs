@@ -21,6 +21,10 @@
 //! ```
 
 mod audit;
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+#[path = "../tests/bench/inside.rs"]
+pub mod bench;
 mod cli;
 mod content;
 mod desk;

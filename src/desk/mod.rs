@@ -13,7 +13,7 @@ pub mod write;
 
 use std::cell::{OnceCell, RefCell};
 
-pub use self::answer::{Answer, Response, json_line};
+pub use self::answer::{Answer, Response};
 pub use self::request::{Grammar, Request, usage_error};
 pub use self::serve::{Channel, look};
 pub use self::site::Site;

@@ -47,6 +47,18 @@ impl Desk {
         })
     }
 
+    /// Serves many calls in one transaction, since a benchmark cannot wait for millions of syncs.
+    #[cfg(feature = "bench")]
+    pub fn serve_all(&self, requests: impl Iterator<Item = Request>) -> Result<Vec<Answer>> {
+        self.write(|writer| {
+            let serve = |request: Request| match self.parse(&request)? {
+                Parsed::Call(call) => self.serve_in(writer, &call.verb, &request, Channel::Direct),
+                Parsed::Help(_) => panic!("the benchmark asks for no help"),
+            };
+            requests.map(serve).collect()
+        })
+    }
+
     fn grammar(&self) -> std::cell::RefMut<'_, Grammar> {
         self.grammar.get_or_init(|| Grammar::new().into()).borrow_mut()
     }

@@ -52,6 +52,14 @@ pub struct Closed {
 }
 
 pub fn close(desk: &Desk, closing: &Closing) -> Result<Closed> {
+    let mut closed = commit(desk, closing)?;
+    let (seal, troubles) = vouch::after_close(desk);
+    closed.warnings.extend(troubles);
+    Ok(Closed { seal, ..closed })
+}
+
+/// The close up to its checkpoint, before anything is sealed or published.
+pub fn commit(desk: &Desk, closing: &Closing) -> Result<Closed> {
     let mut writer = desk.begin()?;
     let leg = newest_leg(&writer.state().run)?;
     let was_closed = leg.closed.is_some();
@@ -71,9 +79,7 @@ pub fn close(desk: &Desk, closing: &Closing) -> Result<Closed> {
     desk.write(|writer| render::snaps(&writer.book, &desk.work))?;
     desk.ledger.settle()?;
     let receipt = Receipt::of(&desk.ledger, leg.closed.as_ref().ok_or_else(unreadable)?.seq)?;
-    let (seal, troubles) = vouch::after_close(desk);
-    warnings.extend(troubles);
-    Ok(Closed { leg, receipt, was_closed, marks, seal, warnings })
+    Ok(Closed { leg, receipt, was_closed, marks, seal: None, warnings })
 }
 
 /// Fails unless the open leg is done and still passes the close check. If it no longer does, it

@@ -1,0 +1,73 @@
+//! The benchmark's way into the crate, compiled only with the `bench` feature: the product's own
+//! code, in the larger steps that building a run needs and the smaller ones that are timed apart.
+
+use std::path::Path;
+
+use crate::content::{Hashing, Root};
+use crate::desk::write::snap;
+use crate::desk::{Desk, Request, Site};
+use crate::error::Result;
+use crate::harness::close::{self, Closing, Transcript};
+use crate::harness::open::{self, Opening};
+use crate::ledger::{Depth, Options};
+use crate::protocol::event::Speaker;
+
+/// A run that is being built.
+pub struct Builder(Desk);
+
+impl Builder {
+    pub fn open(run: &Path) -> Result<Self> {
+        Desk::open(&Site::find(run)?).map(Self)
+    }
+
+    pub fn events(&self) -> Result<u64> {
+        self.0.ledger.len()
+    }
+
+    pub fn open_leg(&self) -> Result<()> {
+        open::open(&self.0, &Opening::by_hand(false)).map(drop)
+    }
+
+    /// Serves the calls in one transaction, and gives the line of each answer that has its receipt.
+    pub fn serve(&self, calls: &[Vec<String>]) -> Result<Vec<String>> {
+        let answers = self.0.serve_all(calls.iter().map(Request::new))?.into_iter();
+        answers.map(|it| it.refusal.map_or(Ok(it.footer.unwrap_or(it.text)), Err)).collect()
+    }
+
+    /// Commits the checkpoint. It makes no seal, which would walk the whole chain for every leg.
+    pub fn close_leg(&self, transcript: Vec<u8>) -> Result<()> {
+        let transcript =
+            Transcript { of: Speaker::Leg, name: "leg.jsonl".into(), bytes: transcript };
+        close::commit(&self.0, &Closing { transcripts: vec![transcript], ..Closing::default() })
+            .map(drop)
+    }
+
+    /// The snap that a close takes, which is then rolled back.
+    pub fn snap_everything(&self) -> Result<u64> {
+        let writer = self.0.begin()?;
+        Ok(snap::store(&writer.book, &self.0.work, "", Hashing::Everything)?.files)
+    }
+}
+
+/// `verify` without its stored files.
+pub fn verify_events(run: &Path) -> Result<()> {
+    let options = Options { depth: Depth::Full, ..Options::default() };
+    Site::find(run)?.read_ledger()?.verify_events(options)?.require_intact()
+}
+
+/// The stored files' part of `verify`. Returns the seconds that it took once their ids were known.
+pub fn verify_files(run: &Path) -> Result<f64> {
+    let (ledger, mut roots) = (Site::find(run)?.read_ledger()?, Vec::new());
+    let _snapshot = ledger.reading()?;
+    ledger.scan(0..u64::MAX, |row| {
+        let body = row.parse()?;
+        roots.extend(
+            body.files.into_iter().map(Root::File).chain(body.trees.into_iter().map(Root::Tree)),
+        );
+        Ok(())
+    })?;
+    let start = std::time::Instant::now();
+    let checked = ledger.files().check(&roots)?;
+    assert!(checked.missing.is_empty() && checked.damaged.is_empty());
+    Ok(start.elapsed().as_secs_f64())
+}
