@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::Cli;
 use crate::desk::Answer;
+use crate::protocol::vocabulary::VERBS;
 
 /// Print completions for a shell
 #[derive(clap::Args)]
@@ -22,6 +23,25 @@ pub struct Completions {
 #[derive(clap::Args)]
 #[command(after_help = "Example: legger man > ~/.local/share/man/man1/legger.1")]
 pub struct Man {}
+
+/// The reviewer's commands. The analyst's are its verbs, and the rest are the operator's.
+const REVIEWERS: [&str; 9] =
+    ["verify", "audit", "look", "events", "export", "replay", "key", "seal", "prove"];
+
+/// Lists the commands in `--help` by who uses them, since there are too many for one list.
+pub fn by_role(cli: clap::Command) -> clap::Command {
+    let mut roles = ["The operator's commands", "The analyst's verbs", "The reviewer's commands"]
+        .map(|role| format!("{role}:\n"));
+    for command in cli.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let name = command.get_name();
+        let role = if REVIEWERS.contains(&name) { 2 } else { usize::from(VERBS.contains(&name)) };
+        roles[role] += &format!("  {name:<12} {}\n", command.get_about().unwrap_or_default());
+    }
+    let roles = roles.join("\n");
+    cli.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{roles}\nOptions:\n{{options}}{{after-help}}"
+    ))
+}
 
 pub fn completions(args: &Completions) -> Answer {
     let mut script = Vec::new();

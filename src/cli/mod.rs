@@ -6,6 +6,7 @@ mod add;
 mod audit;
 mod close;
 mod context;
+mod demo;
 mod doctor;
 mod erase;
 mod events;
@@ -32,7 +33,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::context::Context;
 use crate::desk::grammar::{Everywhere, Verb};
@@ -57,6 +58,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     // The operator's.
+    Demo(demo::Args),
     Init(init::Args),
     Add(add::Args),
     Status(status::Args),
@@ -89,6 +91,7 @@ enum Command {
     // Those of `run` itself.
     Mind(internal::Mind),
     Hook(internal::Hook),
+    DemoAnalyst(demo::Analyst),
 }
 
 /// Runs the `legger` command with this process's arguments.
@@ -100,8 +103,11 @@ pub fn main() -> ExitCode {
 }
 
 fn respond(request: &Request) -> Result<Response> {
-    // Under the keeper, nothing is parsed or opened here, whatever the command.
-    if let Some(pipes) = std::env::var_os(keeper::PIPE_VARIABLE).filter(|pipes| !pipes.is_empty()) {
+    // Under the keeper, nothing is parsed or opened here, whatever the command. The demo's analyst
+    // is no command, but a program that calls the keeper itself.
+    if let Some(pipes) = std::env::var_os(keeper::PIPE_VARIABLE).filter(|pipes| !pipes.is_empty())
+        && request.command().is_none_or(|command| command != crate::harness::demo::ANALYST)
+    {
         return keeper::call(pipes.as_ref(), request);
     }
     let context = Context::new(request);
@@ -111,7 +117,9 @@ fn respond(request: &Request) -> Result<Response> {
     if request.verb().is_some_and(|verb| verb != "audit") && !wants_help {
         return Ok(context.desk()?.call(request, Channel::Direct));
     }
-    match Cli::try_parse_from([&"legger".into()].into_iter().chain(&request.args)) {
+    let matches =
+        manual::by_role(Cli::command()).no_binary_name(true).try_get_matches_from(&request.args);
+    match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => Ok(run(cli.command, &context)?.respond(context.json)),
         Err(help) if !help.use_stderr() => {
             Ok(Response { out: help.to_string(), ..Response::default() })
@@ -122,6 +130,7 @@ fn respond(request: &Request) -> Result<Response> {
 
 fn run(command: Command, context: &Context) -> Result<Answer> {
     match command {
+        Command::Demo(args) => demo::run(args, context),
         Command::Init(args) => init::run(args, context),
         Command::Add(args) => add::run(args, context),
         Command::Status(_) => status::run(context),
@@ -149,5 +158,6 @@ fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Man(_) => Ok(manual::man()),
         Command::Mind(args) => internal::mind(&args),
         Command::Hook(_) => internal::hook(context),
+        Command::DemoAnalyst(args) => demo::analyst(&args),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod claude;
 pub mod close;
+pub mod demo;
 pub mod doctor;
 pub mod erase;
 pub mod hooks;
