@@ -4,6 +4,8 @@ mod add;
 mod audit;
 mod bundle;
 mod claude;
+mod demo;
+mod docs;
 mod erase;
 mod events;
 mod faults;

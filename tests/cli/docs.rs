@@ -1,0 +1,63 @@
+//! The manual's commands, run as they are printed.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{LEGGER, Said, checkout, files_in};
+
+/// Runs a page's `sh` blocks as one script, in a folder that holds `interviews/`.
+fn follow(page: &str) -> Said {
+    let text = fs::read_to_string(checkout(page)).unwrap();
+    let script: String =
+        text.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
+    let scratch = tempfile::tempdir().unwrap();
+    fs::create_dir(scratch.path().join("interviews")).unwrap();
+    for (name, bytes) in files_in(&checkout("fixtures/rooms")) {
+        fs::write(scratch.path().join("interviews").join(name), bytes).unwrap();
+    }
+    let path = format!("{}:/usr/bin:/bin", Path::new(LEGGER).parent().unwrap().display());
+    Said::by(
+        Command::new("sh")
+            .args(["-exc", &script])
+            .current_dir(&scratch)
+            .env_clear()
+            .env("PATH", path),
+        b"",
+    )
+}
+
+#[test]
+fn the_operators_page_works() {
+    follow("docs/operator.md").says("closed leg A1a-02-p2 as abandoned");
+}
+
+#[test]
+fn the_analysts_page_works() {
+    follow("docs/analyst.md").says("ended leg B1a-01");
+}
+
+#[test]
+fn the_reviewers_page_works() {
+    follow("docs/reviewer.md").says("c/access");
+}
+
+#[test]
+fn every_event_type_is_documented() {
+    let page = fs::read_to_string(checkout("docs/events.md")).unwrap();
+    for schema in files_in(&checkout("schemas")).keys() {
+        assert!(page.contains(&format!("`{}`", schema.trim_end_matches(".json"))), "{schema}");
+    }
+}
+
+#[test]
+fn every_link_between_pages_leads_to_a_file() {
+    let pages = files_in(&checkout("docs")).into_keys().filter(|name| name.ends_with(".md"));
+    for page in pages.map(|name| checkout("docs").join(name)).chain([checkout("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets.filter(|target| !target.is_empty() && !target.contains("://")) {
+            assert!(page.with_file_name(target).exists(), "{target} in {}", page.display());
+        }
+    }
+}
