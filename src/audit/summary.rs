@@ -9,7 +9,7 @@ use super::{Audit, Finding};
 use crate::text::{counted, excerpt, joined};
 
 /// How many findings one screen has room for, and how much of each.
-const SHOWN: usize = 7;
+const SHOWN: usize = 5;
 const SHOWN_CHARACTERS: usize = 150;
 
 impl Audit<'_> {
@@ -100,7 +100,7 @@ fn overview(figures: &Figures) -> String {
     let hands = hands
         .iter()
         .filter(|(it, _)| it.numerator > 0)
-        .map(|(it, how)| format!("; {} {how}", it.numerator));
+        .map(|(it, how)| format!("; {} {how}", indicatif::HumanCount(it.numerator)));
     let live = figures.live_categories().count() as u64;
     let scheme = format!(
         "{}, {} retired; unplaced: {}",
@@ -216,5 +216,7 @@ fn details(figures: &Figures) -> String {
             .iter()
             .map(|it| format!("recall in {}: {}", it.stage, share(&it.right, "right"))),
     );
+    let costs = figures.legs.iter().filter_map(|it| Some((&it.leg, it.cost?)));
+    lines.extend(costs.map(|(leg, cost)| format!("cost of {leg}: ${cost:.2}")));
     lines.join("\n")
 }

@@ -133,7 +133,7 @@ fn word(fault: Fault, noun: &str, ids: &str) -> (Severity, String) {
     let unserved = format!("{noun} cites {ids}, which had not been served");
     match fault {
         Fault::Unserved => (Severity::Defect, unserved),
-        Fault::BesideAPlan => (Severity::Note, unserved + ", ahead of its `next:`"),
+        Fault::BesideAPlan => (Severity::Note, unserved + ", ahead of its “next:”"),
         Fault::AfterImport => (Severity::Note, unserved + " since the import; before it, n/a"),
         Fault::Unopened => (Severity::Note, format!("{noun} names {ids}, not opened by then")),
     }

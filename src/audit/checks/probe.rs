@@ -33,7 +33,7 @@ impl Check for Probes {
             };
             let (was, is) = (was.status, mark.status);
             let message = format!(
-                "the answer on `{question}` is on record as {was}; scored again, it is {is}"
+                "the answer to “{question}” is on record as {was}; scored again, it is {is}"
             );
             self.differing.push(RULE.note([recorded.seq], message));
         }
@@ -96,5 +96,5 @@ fn missed(scored: &ProbeScored, question: Question, status: Status, severity: Se
         Severity::Note => "the head or the diary holds it",
         Severity::Defect => "neither the head nor the diary holds it",
     };
-    format!("the answer on `{question}`, {asked}, was {status}; {kept}")
+    format!("the answer to “{question}”, on {asked}, was {status}; {kept}")
 }

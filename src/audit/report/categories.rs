@@ -97,7 +97,7 @@ fn entry(trail: &Trail, category: &Category, links: &Links) -> Result<Html> {
 }
 
 fn placement(placement: &Placement, links: &Links) -> Html {
-    html!("{} <small>{}</small>", links.id(&placement.item), links.event(placement.line))
+    html!("{} ({})", links.id(&placement.item), links.event(placement.line))
 }
 
 fn outside(figures: &Figures, links: &Links) -> Html {

@@ -46,7 +46,7 @@ pub fn section(trail: &Trail, diary: &Diary, links: &Links) -> Html {
     });
     html!(
         r#"<p>The diary has {}, of which {} typed one by one. A placement generates its own line, and a batch writes many at once.</p>{}
-<label hidden>Search the diary <input type="search" placeholder="words, a kind or an id"> <output></output></label><div class="legs">{}</div>"#,
+<label hidden>Search the diary <input type="search" placeholder="words, a kind or an id"> <output></output></label>{}"#,
         counted(diary.lines, "line"),
         format!(
             "{} {}",

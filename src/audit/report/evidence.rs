@@ -179,7 +179,7 @@ impl<'t> Links<'t> {
                 let apart = (!lines.contains(&(number - 1))).then(|| html!(r#" class="apart""#));
                 let words = excerpt(words, LINE_CHARACTERS);
                 html!(
-                    r#"<li id="s{}-{1}"{2}><small>{1}</small>{3}</li>"#,
+                    r#"<li id="s{}-{1}" value="{1}"{2}>{3}</li>"#,
                     room.added,
                     number,
                     apart,
@@ -217,11 +217,10 @@ fn lines_of(id: &Id, room: &Room) -> Lines {
     }
 }
 
-/// A list of rows, folded away if it would bury the sections after it.
-pub fn shortened(rows: Vec<Html>, noun: &str) -> Html {
-    const SHOWN: usize = 30;
-    match rows.len() {
-        0..=SHOWN => all(rows),
-        count => fold(format!("All {}", counted(count as u64, noun)), &all(rows), false),
-    }
+/// A list of rows. If it would bury the sections after it, all but its start is folded away.
+pub fn shortened(mut rows: Vec<Html>, noun: &str) -> Html {
+    const SHOWN: usize = 10;
+    let rest = rows.split_off(if rows.len() > 3 * SHOWN { SHOWN } else { rows.len() });
+    let summary = counted(rest.len() as u64, &format!("more {noun}"));
+    html!("{}{}", all(rows), (!rest.is_empty()).then(|| fold(summary, &all(rest), false)))
 }

@@ -123,12 +123,12 @@ fn scheme(figures: &Figures) -> Option<String> {
     });
     (!figures.categories.is_empty()).then(|| {
         format!(
-            "Of {} minted, {} ended in a merge, {} in a split and {} by being dropped. The final scheme has {}: {} grounded in two cases or more, and {} with a contrary case on record.{}",
+            "Of {} minted, {} ended in a merge, {} in a split and {} by being dropped. Of the {} in the final scheme, {} rested on two cases or more, and {} had a contrary case on record.{}",
             counted(figures.categories.len() as u64, "category"),
             ended("merged"),
             ended("split"),
             ended("dropped"),
-            live(|_| true),
+            figures.live_categories().count(),
             live(|it| it.cases.numerator >= 2),
             live(|it| it.contrary.numerator > 0),
             unnamed.unwrap_or_default(),
@@ -148,7 +148,7 @@ fn saturation(figures: &Figures) -> Option<String> {
         (None, _) => "could not be computed".to_owned(),
     };
     Some(format!(
-        "The 5% new-information threshold of Guest, Namey and Chen (2020), with a base of {} and runs of {}, {threshold}. Chao2 estimates at least {:.1} categories against {} with passages of their own, with a sample coverage of {:.3}.",
+        "The 5% new-information threshold of Guest, Namey and Chen (2020), with a base of {} and runs of {}, {threshold}. Chao2 estimates at least {:.1} categories against {} with passages of their own, with a sample coverage of {:.4}.",
         guest.base, guest.run, chao2.estimate, chao2.counts.s, chao2.coverage,
     ))
 }

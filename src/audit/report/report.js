@@ -6,7 +6,9 @@ const SHOWN = 300;
 const search = document.querySelector("input");
 const count = document.querySelector("output");
 /** @type {HTMLDetailsElement[]} */
-const legs = Array.from(document.querySelectorAll("#diary .legs > details"));
+const legs = Array.from(document.querySelectorAll("#diary details:has(> ol)"));
+/** @type {HTMLDetailsElement | null} The fold around most of a long diary. */
+const rest = document.querySelector("#diary details:has(details)");
 const wasOpen = legs.map((leg) => leg.open);
 
 /** @type {{line: HTMLLIElement, text: string}[][] | undefined} */
@@ -40,6 +42,7 @@ function filter(typed) {
     legs[place].hidden = shown === 0;
     legs[place].open = wanted === "" ? wasOpen[place] : shown > 0;
   });
+  if (rest) rest.open = wanted !== "";
   const cut = found > SHOWN ? `; the first ${SHOWN} are shown` : "";
   if (count) count.value = wanted === "" ? "" : `${found.toLocaleString("en")} found${cut}`;
 }

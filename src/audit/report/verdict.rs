@@ -63,7 +63,7 @@ fn headline_figures(figures: &Figures) -> Html {
         (text(&figures.coverage.whole_run.rooms), "rooms served whole"),
         (number(figures.diary.lines), "diary lines"),
         (number(figures.live_categories().count() as u64), "live categories"),
-        (text(chao2.map_or("n/a".into(), |it| format!("{:.2}", it.coverage))), "sample coverage"),
+        (text(chao2.map_or("n/a".into(), |it| format!("{:.4}", it.coverage))), "sample coverage"),
         (text(figures.recall.right.percent()), "recalled at the closes"),
     ];
     all(shown.map(|(figure, what)| html!("<li><b>{}</b><small>{}</small></li>", figure, what)))
@@ -95,12 +95,7 @@ fn rules(audit: &Audit) -> Html {
         } else {
             counted(tally.examined, tally.unit)
         };
-        [
-            html!(r#"<span class="wraps">{}</span>"#, question),
-            html!("<code>{}</code>", name),
-            text(examined),
-            found,
-        ]
+        [text(question), html!("<code>{}</code>", name), text(examined), found]
     });
     table(["Question", "Rule", "Examined", "Found"], rows)
 }

@@ -69,7 +69,7 @@ fn in_a_browser_a_finding_leads_to_its_source_line_and_markup_stays_text() {
         assert_eq!((&shown[1], &shown[2]), (&json!(true), &json!(true)), "{selector}: {shown}");
         shown[0].as_str().unwrap().to_owned()
     };
-    assert_eq!(follow("#f1 a[href^='#s']"), format!("2\nHal: We paste {HOSTILE} into the wiki."));
+    assert_eq!(follow("#f1 a[href^='#s']"), format!("Hal: We paste {HOSTILE} into the wiki."));
     assert!(follow("#f1 a[href^='#e']").contains(&format!("we paste {HOSTILE} into the diary")));
     assert!(follow("#categories svg a:not(.retired)").contains(HOSTILE));
     assert!(follow("#categories dd a[href^='#s']").contains("Nobody looks at it"));

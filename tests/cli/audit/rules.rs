@@ -172,7 +172,7 @@ fn a_missed_answer_is_a_defect_only_if_nothing_written_holds_it() {
     run.rewrite_head();
     run.write("../answers.md", "goal: how volunteer groups hand their work over\nrooms: none\n");
     run.all(&["done", "close --answers ../answers.md"]);
-    run.finds(&[("defect probe", "`rooms`"), ("note probe", "`next`")]);
+    run.finds(&[("defect probe", "“rooms”"), ("note probe", "“next”")]);
     let recall = &run.json("audit")["figures"]["recall"];
     assert_eq!((&recall["numerator"], &recall["denominator"]), (&json!(1), &json!(3)));
     assert_eq!(recall["by_question"]["open"]["value"], json!(null));

@@ -1,5 +1,6 @@
 //! `run`, `doctor` and `interview` with Claude Code: the real one against a mock model, and fakes.
 
+mod audit;
 mod fake;
 mod fence;
 mod legs;
