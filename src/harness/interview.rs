@@ -29,6 +29,9 @@ use crate::text;
 
 const TOOLS: &[&str] = &["Read", "Grep", "Glob"];
 
+/// The folder of the run's in which the transcripts are kept.
+pub const KEPT_IN: &str = "interviews";
+
 /// An interview that has ended.
 pub struct Interviewed {
     pub leg: String,
@@ -162,7 +165,7 @@ fn talk(command: &mut Command) -> Result<bool> {
 
 /// Saves a transcript beside `control/` and `work/`, under a name that no other has.
 fn keep(site: &Site, leg: &Leg, transcript: &[u8]) -> Result<PathBuf> {
-    let folder = site.root().join("interviews");
+    let folder = site.root().join(KEPT_IN);
     fs::create_dir_all(&folder).doing("make", &folder)?;
     let mut paths = (1..).map(|count| folder.join(format!("{}.{count}.jsonl", leg.id)));
     let path = paths.find(|path| !path.exists()).expect("the numbers do not run out");

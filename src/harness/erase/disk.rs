@@ -1,5 +1,5 @@
 //! Copies that lie on disk: the analyst's files, which the next snap would store again, and the
-//! agent's own transcripts.
+//! agent's own transcripts, of legs and of interviews.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use super::search::as_text;
 use crate::content::{FileId, Folder};
 use crate::desk::Site;
 use crate::error::Result;
+use crate::harness::interview;
 use crate::projection::generated::is_generated;
 use crate::protocol::quote::Likeness;
 use crate::text::counted;
@@ -32,9 +33,13 @@ pub fn copies(
     likeness: &Likeness,
     known: &BTreeMap<FileId, Vec<u64>>,
 ) -> Result<Vec<OnDisk>> {
-    let (mut found, control) = (Vec::new(), Folder::open(&site.control())?);
-    for (top, folder, under) in [("work", site.work_folder()?, ""), ("control", control, "claude")]
-    {
+    let mut found = Vec::new();
+    for (top, under) in [("work", ""), ("control", "claude"), (interview::KEPT_IN, "")] {
+        let path = site.root().join(top);
+        if !path.exists() {
+            continue;
+        }
+        let folder = Folder::open(&path)?;
         // Generated files are rendered again, from what is left.
         for name in
             folder.files_under(under)?.iter().filter(|name| !is_generated(name, audit_is_open))
@@ -81,7 +86,7 @@ impl OnDisk {
     /// Puts a mark in place of each of its lines, so that the rest of the analyst's work is kept,
     /// or else removes the file.
     pub fn purge(&self, site: &Site) -> Result<()> {
-        let (top, name) = self.path.split_once('/').expect("it lies in work/ or control/");
+        let (top, name) = self.path.split_once('/').expect("it lies in a folder of the run's");
         let folder = Folder::open(&site.root().join(top))?;
         if self.lines.is_empty() {
             return folder.remove(name);

@@ -13,6 +13,7 @@ use crate::harness::claude::{
     self, Claude, Environment, Fence, Finish, Session, canary, hook, transcripts,
 };
 use crate::harness::close::{self, Closing, Probe};
+use crate::harness::publish::Destination;
 use crate::harness::scratch::Scratch;
 use crate::harness::settings::Settings;
 use crate::harness::stages;
@@ -227,8 +228,11 @@ fn closed_places(site: &Site, settings: &Settings) -> Result<Vec<PathBuf>> {
     if site.sources().exists() {
         places.extend(text::read_file(&site.sources(), TYPED_LIMIT)?.lines().map(PathBuf::from));
     }
-    let published = settings.publish.to.iter().map(|to| to.strip_prefix("file://").unwrap_or(to));
-    places.extend(published.map(|to| site.root().join(to)));
+    if let Some(to) = &settings.publish.to
+        && let Destination::Folder(folder) = Destination::new(to, site.root(), site)?
+    {
+        places.push(folder);
+    }
     // What does not exist needs no closing, and with the root closed no program would run.
     let places = places.iter().filter_map(|place| place.canonicalize().ok());
     Ok(places.filter(|place| place.parent().is_some()).collect())

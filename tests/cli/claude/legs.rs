@@ -32,6 +32,8 @@ fn three_legs_go_through_compactions_a_pause_probes_and_an_interview() {
         assert_eq!(rig.transcripts(), ["leg", "probe"].repeat(3));
         rig.run.sh("replay --check").ok();
         rig.run.sh("audit").ok();
+        rig.run.sh("erase r/ward --why Withdrawn. --copies").says("interviews/A1a-01-p2.1.jsonl");
+        assert!(files_in(&rig.run.path("interviews")).is_empty());
     });
 }
 
@@ -102,11 +104,15 @@ fn second_leg_knows_only_the_packet_and_is_compacted_after_done(rig: &Rig) {
 fn interview_reads_the_copy_and_changes_nothing(rig: &Rig) {
     let (events, work) = (rig.run.events(), files_in(&rig.run.path("work")));
     rig.mock.script([
-        tool("Grep", json!({"pattern": "green notebook", "path": "rooms"})).named("rooms"),
+        tool(
+            "Grep",
+            json!({"pattern": "green notebook", "path": "rooms", "output_mode": "content"}),
+        )
+        .named("rooms"),
         tool("Write", json!({"file_path": "out/new.md", "content": "x"})).named("write"),
         bash("legger log 'from the interview'").named("shell"),
         read(rig, "out/_head.md").named("live"),
-        say("Because of the notebook."),
+        say("Because of the notebook. The ward keeps a green notebook."),
     ]);
     let terminal = Terminal::running(rig, &rig.command("interview"));
     terminal.shows("The step is done.");
