@@ -43,8 +43,8 @@ impl Check for Departures {
         }));
         found.add(trail.imported.map(|(first, last, count)| {
             let message = format!(
-                "{} of history came by import: the ledger vouches for them only from then on, their \
-                 times are self-reported, and the rules that need more than they say are n/a",
+                "{} came by import and are self-reported: they are counted, but the rules are n/a \
+                 for them",
                 counted(count, "event"),
             );
             RULE.note(if first == last { vec![first] } else { vec![first, last] }, message)

@@ -71,7 +71,7 @@ fn some(count: u64) -> String {
 fn imported(figures: &Figures) -> Option<String> {
     let imported = figures.imported.as_ref()?;
     Some(format!(
-        "Earlier work ({}, {}) was imported from another system’s logs, and is self-reported.",
+        "Earlier work ({}, {}) was imported from another system’s logs; it is self-reported, and the audit does not check it.",
         counted(figures.diary.imported.numerator, "diary line"),
         counted(imported.reads, "read"),
     ))

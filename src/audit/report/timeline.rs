@@ -71,7 +71,9 @@ pub fn section(audit: &Audit) -> Html {
 
 fn drawing(legs: &[(&Leg, &diary::Leg, u64)]) -> Html {
     let columns = Columns(legs.len());
-    let most_pages = legs.iter().filter_map(|(leg, ..)| leg.pages).max().unwrap_or(0);
+    let most_pages = legs.iter().filter_map(|(leg, ..)| leg.pages).max();
+    let pages_label =
+        most_pages.map_or("Pages served: n/a".into(), |most| format!("Pages served, up to {most}"));
     let most_lines = legs.iter().map(|(_, it, _)| it.lines.numerator).max().unwrap_or(0);
     let mut drawn =
         columns.stages(&Vec::from_iter(legs.iter().map(|(leg, ..)| leg.stage.as_str())), HEIGHT);
@@ -79,7 +81,7 @@ fn drawing(legs: &[(&Leg, &diary::Leg, u64)]) -> Html {
         let (lines, typed) = (written.lines.numerator, written.hands.typed);
         let pages = leg.pages.unwrap_or(0);
         for (base, count, most, class) in [
-            (PAGES, pages, most_pages, "full"),
+            (PAGES, pages, most_pages.unwrap_or(0), "full"),
             (LINES, lines, most_lines, "soft"),
             (LINES, typed, most_lines, "full"),
         ] {
@@ -116,7 +118,7 @@ fn drawing(legs: &[(&Leg, &diary::Leg, u64)]) -> Html {
         "{}{}{}{}{}",
         level(PAGES, "axis"),
         level(LINES, "axis"),
-        label(PAGES - BARS - 7.0, &format!("Pages served, up to {most_pages}")),
+        label(PAGES - BARS - 7.0, &pages_label),
         label(LINES - BARS - 7.0, &format!("Diary lines, up to {most_lines}")),
         label(MARKS - 5.0, "Defects and stops"),
     );

@@ -37,13 +37,18 @@ pub fn dateline(figures: &Figures) -> Html {
 pub fn section(audit: &Audit) -> Html {
     let figures = &audit.figures;
     html!(
-        r#"<p class="outcome">The record is intact. The audit found <strong class="{}">{}</strong>.</p>
+        r#"<p class="outcome">The record is intact. The audit found <strong class="{}">{}</strong>.{}</p>
 <ul class="figures">{}</ul>
 {}
 <div class="limits"><h3>What this does not prove</h3><ul>{}</ul></div>
 {}{}"#,
-        if audit.defects() > 0 { "defect" } else { "sound" },
+        match (audit.defects(), &figures.imported) {
+            (0, None) => "sound",
+            (0, Some(_)) => "",
+            _ => "defect",
+        },
         audit.outcome(),
+        figures.imported.as_ref().map(|_| " Imported history is counted, not checked."),
         headline_figures(figures),
         rules(audit),
         all(limits(figures).map(|limit| html!("<li>{}</li>", limit))),
