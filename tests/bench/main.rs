@@ -11,18 +11,16 @@ mod study;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use study::Size;
-
 /// Where the runs are kept. Each is built when it is first needed.
 struct Bench(PathBuf);
 
 impl Bench {
-    fn run(&self, name: &str, size: Size) -> PathBuf {
+    fn run(&self, name: &str, build: impl FnOnce(&Path)) -> PathBuf {
         let folder = self.0.join(name);
         if !folder.join("built").exists() {
-            eprintln!("building the {name} run of {} events", size.events);
+            eprintln!("building the {name} run");
             drop(fs::remove_dir_all(&folder));
-            study::build(&folder, size);
+            build(&folder);
             fs::write(folder.join("built"), "").unwrap();
             rustix::fs::sync();
         }
@@ -30,15 +28,15 @@ impl Bench {
     }
 
     fn small(&self) -> PathBuf {
-        self.run("small", study::SMALL)
+        self.run("small", |folder| study::build(folder, study::SMALL))
     }
 
     fn usual(&self) -> PathBuf {
-        self.run("usual", study::USUAL)
+        self.run("usual", |folder| study::build(folder, study::USUAL))
     }
 
     fn large(&self) -> PathBuf {
-        self.run("large", study::LARGE)
+        self.run("large", |folder| study::enlarge(&self.usual(), folder))
     }
 
     fn peers(&self) -> PathBuf {

@@ -6,10 +6,12 @@ use std::path::Path;
 use legger::bench::Builder;
 use serde_json::json;
 
-use crate::measure::{legger, run};
+use crate::measure::{legger, program, run};
 
 const ROOM_LINES: u64 = 480;
 const CATEGORIES: u64 = 250;
+/// With those of `done`.
+const EVENTS_OF_A_CLOSE: u64 = 6;
 
 /// How large a run is to be.
 #[derive(Clone, Copy)]
@@ -26,10 +28,9 @@ pub const SMALL: Size =
     Size { rooms: 20, legs: 10, events: 2_000, diary_lines: 700, moves: 5, files: 100 };
 pub const USUAL: Size =
     Size { rooms: 705, legs: 315, events: 350_000, diary_lines: 25_000, moves: 343, files: 55_000 };
-pub const LARGE: Size = Size { events: 3_500_000, diary_lines: 250_000, ..USUAL };
 
 /// SplitMix64, and a vocabulary in which a word's frequency falls with its rank.
-pub struct Dice(pub u64, Vec<String>);
+pub struct Dice(u64, Vec<String>);
 
 impl Dice {
     pub fn new(seed: u64) -> Self {
@@ -65,25 +66,12 @@ impl Dice {
 
 /// Makes the run `folder/run` from the rooms `folder/rooms`, and leaves its last leg closed.
 pub fn build(folder: &Path, size: Size) {
-    let mut analyst = Analyst {
-        dice: Dice::new(1),
-        size,
-        rooms: Vec::new(),
-        read: 0,
-        minted: 0,
-        calls: Vec::new(),
-    };
+    let mut analyst = Analyst::new(size);
     for name in ["rooms", "stages"] {
         fs::create_dir_all(folder.join(name)).unwrap();
     }
-    for room in 0..size.rooms {
-        let turn = |line| {
-            let words = 2 + analyst.dice.below(20);
-            format!("Speaker {}: {} .", line % 4, analyst.dice.words(words))
-        };
-        let lines: Vec<_> = (0..ROOM_LINES).map(turn).collect();
+    for (room, lines) in analyst.rooms.iter().enumerate() {
         fs::write(folder.join(format!("rooms/room-{room}.txt")), lines.join("\n")).unwrap();
-        analyst.rooms.push(lines);
     }
     for stage in ["A1", "B1", "C1", "D1", "D2"] {
         fs::write(folder.join(format!("stages/STAGE-{stage}.md")), analyst.dice.words(600))
@@ -91,28 +79,24 @@ pub fn build(folder: &Path, size: Size) {
     }
     run(legger(folder).args(["init", "run", "--question", "What holds?", "--stages", "stages"]));
     run(legger(folder).args(["-C", "run", "add", "rooms"]));
+    analyst.work_legs(folder, |leg| leg % (size.legs / 5) == 0 && leg < size.legs);
+}
 
-    let (builder, out) = (Builder::open(&folder.join("run")).unwrap(), folder.join("run/work/out"));
-    for leg in 0..size.legs {
-        let share = |total: u64| total * leg / size.legs..total * (leg + 1) / size.legs;
-        builder.open_leg().unwrap();
-        for file in share(size.files) {
-            let codes = out.join(format!("codes/{}", file / 80));
-            fs::create_dir_all(&codes).unwrap();
-            fs::write(codes.join(format!("{file}.md")), analyst.dice.words(60)).unwrap();
-        }
-        fs::write(out.join("_head.md"), format!("r/room-0 {}", analyst.dice.words(2_500))).unwrap();
-        let reads = share(size.events).end.saturating_sub(builder.events().unwrap() + 7);
-        analyst.work(
-            reads,
-            share(size.diary_lines).count() as u64,
-            share(size.moves).count() as u64,
-        );
-        let finishes = (leg + 1) % (size.legs / 5) == 0 && leg + 1 < size.legs;
-        analyst.call(if finishes { &["done", "--finish"] } else { &["done"] });
-        let calls = std::mem::take(&mut analyst.calls);
-        builder.close_leg(transcript(&calls, &builder.serve(&calls).unwrap())).unwrap();
-    }
+/// Makes the large run: a copy of the usual one, whose analyst goes on until it has ten times the
+/// events and diary lines.
+pub fn enlarge(usual: &Path, folder: &Path) {
+    fs::create_dir_all(folder).unwrap();
+    run(program("cp", folder).arg("-a").arg(usual).arg("run"));
+    let size = Size {
+        legs: 45,
+        events: 10 * USUAL.events,
+        diary_lines: 9 * USUAL.diary_lines,
+        moves: 0,
+        files: 0,
+        ..USUAL
+    };
+    let mut analyst = Analyst { read: USUAL.rooms, minted: CATEGORIES, ..Analyst::new(size) };
+    analyst.work_legs(folder, |_| false);
 }
 
 /// Each call and its receipt, in the shape of an agent's transcript.
@@ -145,6 +129,43 @@ struct Analyst {
 }
 
 impl Analyst {
+    fn new(size: Size) -> Self {
+        let mut dice = Dice::new(1);
+        let mut turn = |line| {
+            let words = 2 + dice.below(20);
+            format!("Speaker {}: {} .", line % 4, dice.words(words))
+        };
+        let rooms = (0..size.rooms).map(|_| (0..ROOM_LINES).map(&mut turn).collect()).collect();
+        Self { dice, size, rooms, read: 0, minted: 0, calls: Vec::new() }
+    }
+
+    /// Works until the run has its size. `finishes` says which legs, from 1, complete a stage.
+    fn work_legs(&mut self, folder: &Path, finishes: impl Fn(u64) -> bool) {
+        let (builder, out) =
+            (Builder::open(&folder.join("run")).unwrap(), folder.join("run/work/out"));
+        let size = self.size;
+        for leg in 0..size.legs {
+            let share = |total: u64| total * leg / size.legs..total * (leg + 1) / size.legs;
+            builder.open_leg().unwrap();
+            for file in share(size.files) {
+                let codes = out.join(format!("codes/{}", file / 80));
+                fs::create_dir_all(&codes).unwrap();
+                fs::write(codes.join(format!("{file}.md")), self.dice.words(60)).unwrap();
+            }
+            fs::write(out.join("_head.md"), format!("r/room-0 {}", self.dice.words(2_500)))
+                .unwrap();
+            let events = (size.events - builder.events().unwrap()) / (size.legs - leg);
+            self.work(
+                events - EVENTS_OF_A_CLOSE,
+                share(size.diary_lines).count() as u64,
+                share(size.moves).count() as u64,
+            );
+            self.call(if finishes(leg + 1) { &["done", "--finish"] } else { &["done"] });
+            let calls = std::mem::take(&mut self.calls);
+            builder.close_leg(transcript(&calls, &builder.serve(&calls).unwrap())).unwrap();
+        }
+    }
+
     fn call(&mut self, args: &[&str]) {
         self.calls.push(args.iter().map(|&arg| arg.to_owned()).collect());
     }

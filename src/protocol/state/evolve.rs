@@ -122,7 +122,6 @@ impl State<'_> {
                 room.erased.get_or_insert(seq);
             }
         }
-        self.run.reshaped = seq;
         self.run.last_erasure = seq;
         self.run.rendered = self.run.events;
         Ok(())
@@ -236,7 +235,6 @@ impl State<'_> {
         }
         if line.is_move() {
             self.lists.push(MOVES, seq)?;
-            self.run.reshaped = seq;
         }
         self.count_write();
         if let Some(leg) = self.leg_mut() {

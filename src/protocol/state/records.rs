@@ -49,7 +49,7 @@ pub struct Run {
     pub cost: u64,
     pub snaps: u64,
     pub last_snap: Option<FileId>,
-    /// The newest move or erasure, either of which can change any wiki page.
+    /// The newest line to retire a category, which can change wiki pages that it does not name.
     pub reshaped: u64,
     pub last_erasure: u64,
     /// The event that completed the run's one import.

@@ -155,6 +155,7 @@ impl State<'_> {
 
     /// A merge carries a category's placements to its successor. A split or a drop unplaces them.
     fn retire(&mut self, name: &Slug, settlement: Settlement) -> Result<()> {
+        self.run.reshaped = settlement.line;
         let id = Id::Category(name.clone());
         let heir =
             settlement.into.first().and_then(Id::slug).filter(|_| settlement.kind == "merged");
