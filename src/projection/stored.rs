@@ -5,7 +5,8 @@ use rusqlite::{Connection, OptionalExtension};
 use crate::error::Result;
 use crate::protocol::state::{Backing, State};
 
-/// Another release may fold differently, so it does not trust this one's records.
+/// Another release may fold differently, so it does not trust this one's records. A change to the
+/// fold or to a record therefore needs a new version of the crate.
 const FOLDED_BY: &str = concat!("\"", env!("CARGO_PKG_VERSION"), "\"");
 
 const PUT: &str = "INSERT OR REPLACE INTO state VALUES (?, ?, ?)";

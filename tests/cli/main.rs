@@ -23,5 +23,6 @@ mod stages;
 mod support;
 mod tamper;
 mod verify;
+mod version_1;
 mod witness;
 mod writing;
