@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::Context;
-use crate::desk::{Answer, Desk};
+use crate::desk::Answer;
 use crate::error::{Error, Result};
 use crate::harness::close::{self, Closed, Closing, Probe, Transcript};
 use crate::harness::run;
 use crate::harness::status::Status;
 use crate::protocol::event::{Mode, Speaker, Via};
 use crate::protocol::probe::{self, Marks};
+use crate::protocol::state::Run;
 use crate::text::{self, TYPED_LIMIT, joined};
 
 const TRANSCRIPT_LIMIT: u64 = 1 << 30;
@@ -39,8 +40,16 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let desk = context.desk()?;
+    let run = desk.read(|book| Ok(book.state.run.clone()))?;
+    if run.mode == Mode::Solo && (args.questions || args.answers.is_some()) {
+        return Err(Error::refused(
+            "solo-run",
+            "a solo run has no recall probe",
+            "`legger close` closes the leg",
+        ));
+    }
     if args.questions {
-        return questions(&desk);
+        return questions(&run);
     }
     // A live `run` closes its own leg, and has the transcript to close it with.
     let via = desk.read(|book| Ok(book.state.run.open_leg().map(|leg| leg.via)))?;
@@ -73,16 +82,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     Ok(Answer::written(&receipt, lines.join("\n")).with(fields).warning(warnings))
 }
 
-fn questions(desk: &Desk) -> Result<Answer> {
-    let run = desk.read(|book| Ok(book.state.run.clone()))?;
-    if run.mode == Mode::Solo {
-        return Err(Error::refused(
-            "solo-run",
-            "a solo run has no recall probe",
-            "`legger close` closes the leg",
-        ));
-    }
-    let leg = close::newest_leg(&run)?;
+fn questions(run: &Run) -> Result<Answer> {
+    let leg = close::newest_leg(run)?;
     let questions = probe::questions(&leg.place.stage, &leg.id);
     Ok(Answer::new(&questions, json!({"leg": leg.id, "questions": questions})))
 }

@@ -52,11 +52,12 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     };
     let dir =
         context.request.directory().map_or(dir.clone(), |from| PathBuf::from(from).join(&dir));
-    let Created { site, key, receipt } = init(&dir, &Plan { mode, question, stages, shelves })?;
+    let Created { site, key, receipt, warnings } =
+        init(&dir, &Plan { mode, question, stages, shelves })?;
     let shown = shell_word(&dir.to_string_lossy());
     let did = format!(
         "made the run {shown}\nIts public key, for reviewers: {key}\nNext: cd {shown}, then {next}"
     );
     let fields = json!({"run": site.root().to_string_lossy(), "key": key.to_string()});
-    Ok(Answer::written(&receipt, did).with(fields))
+    Ok(Answer::written(&receipt, did).with(fields).warning(warnings))
 }

@@ -113,8 +113,9 @@ fn respond(request: &Request) -> Result<Response> {
     let context = Context::new(request);
     let wants_help = request.has("--help") || request.has("-h");
     // The desk parses the verbs itself, so that a call is logged even if it does not parse.
-    // Outside the keeper, `audit` is the reviewer's.
-    if request.verb().is_some_and(|verb| verb != "audit") && !wants_help {
+    // Outside the keeper, `audit` is the reviewer's, unless a page of it is asked for.
+    let is_paged = ["--page", "--offset", "--limit"].iter().any(|flag| request.has(flag));
+    if request.verb().is_some_and(|verb| verb != "audit" || is_paged) && !wants_help {
         return Ok(context.desk()?.call(request, Channel::Direct));
     }
     let matches =

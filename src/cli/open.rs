@@ -17,8 +17,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
-    let Opened { leg, receipt, packet, .. } =
+    let Opened { leg, receipt, packet, warning, .. } =
         open(&context.desk()?, &Opening::by_hand(args.repair))?;
     let fields = json!({"leg": leg, "packet": packet});
-    Ok(Answer::new(packet, receipt).with(fields))
+    Ok(Answer::new(packet, receipt).with(fields).warning(warning))
 }

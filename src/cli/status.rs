@@ -3,7 +3,7 @@
 use super::Context;
 use crate::desk::Answer;
 use crate::error::Result;
-use crate::harness::status::Status;
+use crate::harness::status::{Status, warnings};
 use crate::projection::Book;
 
 /// Say where the run stands, and what to type next
@@ -15,6 +15,7 @@ pub fn run(context: &Context) -> Result<Answer> {
     let site = context.site()?;
     let ledger = site.read_ledger()?;
     let _snapshot = ledger.reading()?;
-    let status = Status::of(&site, &Book::current(&ledger)?)?;
-    Ok(Answer::new(status.to_string(), status))
+    let book = Book::current(&ledger)?;
+    let status = Status::of(&site, &book)?;
+    Ok(Answer::new(status.to_string(), status).warning(warnings(&site, &book)?))
 }

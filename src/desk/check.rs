@@ -158,7 +158,7 @@ impl Check {
                 )
             }
             Some((_, _, verdict)) => format!("The head has {}.", counted(verdict.words, "word")),
-            None => "There is no head to check yet.".to_owned(),
+            None => "There is no head that can be checked.".to_owned(),
         }];
         lines.extend(self.faults.iter().map(|fault| format!("fault: {fault} ({})", fault.hint())));
         lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));

@@ -142,7 +142,7 @@ pub struct Paging {
 #[command(next_help_heading = "Writing")]
 pub struct Care {
     /// Make a retry under the same KEY a no-op, with the first receipt
-    #[arg(long, value_name = "KEY")]
+    #[arg(long, value_name = "KEY", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub once: Option<String>,
     /// Say what would be written, and write nothing
     #[arg(long)]

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use clap::{CommandFactory, FromArgMatches};
 
-use super::grammar::{Call, Verb};
+use super::grammar::{AnalystVerb, Call, Verb};
 use crate::error::{Error, Result};
 use crate::protocol::vocabulary::VERBS;
 use crate::text::{self, TYPED_LIMIT};
@@ -125,13 +125,35 @@ impl Grammar {
         Self(Call::command().no_binary_name(true).version(env!("CARGO_PKG_VERSION")))
     }
 
-    pub fn parse<A: Into<OsString> + Clone>(&mut self, args: &[A]) -> Result<Parsed> {
-        let matches = self.0.try_get_matches_from_mut(args.iter().cloned());
+    pub fn parse<A: AsRef<OsStr>>(&mut self, args: &[A]) -> Result<Parsed> {
+        let matches = self.0.try_get_matches_from_mut(args.iter().map(AsRef::as_ref));
         match matches.and_then(|mut matches| Call::from_arg_matches_mut(&mut matches)) {
-            Ok(call) => Ok(Parsed::Call(Box::new(call))),
+            Ok(mut call) => {
+                require_no_flag_for_text(&mut call, args)?;
+                Ok(Parsed::Call(Box::new(call)))
+            }
             Err(help) if !help.use_stderr() => Ok(Parsed::Help(help.to_string())),
             Err(error) => Err(usage_error(&error)),
         }
+    }
+}
+
+/// A text may start with a hyphen. But one that is just a flag is a slip, such as `--why --contrary`
+/// after an empty variable, and what is written stays for good.
+fn require_no_flag_for_text(call: &mut Call, args: &[impl AsRef<OsStr>]) -> Result<()> {
+    let AnalystVerb::Verb(verb) = &mut call.verb else { return Ok(()) };
+    let writes = verb.care().is_some();
+    let is_flag = |text: &str| {
+        let name = text.strip_prefix("--").filter(|name| name.starts_with(char::is_lowercase));
+        name.is_some_and(|name| !name.contains(char::is_whitespace))
+            && args.iter().map(AsRef::as_ref).take_while(|&arg| arg != "--").any(|arg| arg == text)
+    };
+    match verb.texts().into_iter().find(|text| writes && is_flag(text)) {
+        None => Ok(()),
+        Some(flag) => Err(Error::usage(
+            format!("{} stands where a text should", text::excerpt(flag, 60)),
+            "give the text, and check the flag's spelling; to mean it as text, send it on standard input",
+        )),
     }
 }
 

@@ -14,8 +14,9 @@ use crate::audit::Verified;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ledger::{Actor, Options};
 use crate::projection::Writer;
-use crate::protocol::event::{CallRefused, Mode, RefusalText};
+use crate::protocol::event::{CallRefused, Mode, RefusalText, Via};
 use crate::protocol::rules::gate;
+use crate::protocol::state::Run;
 use crate::protocol::vocabulary::VERBS;
 use crate::text::{excerpt, joined};
 
@@ -40,7 +41,7 @@ impl Desk {
         });
         served.unwrap_or_else(|error| match error.kind() {
             // What the call did before it was refused has been rolled back.
-            ErrorKind::Refused | ErrorKind::Usage => self
+            ErrorKind::Refused | ErrorKind::Usage if error.code() != NOT_THE_ANALYST => self
                 .write(|writer| self.conclude(writer, error.into(), request))
                 .unwrap_or_else(Answer::from),
             _ => error.into(),
@@ -84,9 +85,10 @@ impl Desk {
             is_dry_run = verb.care().is_some_and(|care| care.dry_run);
         }
         let mut writer = self.begin()?;
+        require_the_legs_channel(&writer.state().run, channel)?;
         let answer = self.serve_in(&mut writer, &verb, request, channel)?;
         if is_dry_run {
-            return Ok(dry_run(answer));
+            return Ok(dry_run(answer).warning(self.pause_notice(&writer)));
         }
         let answer = self.conclude(&mut writer, answer, request)?;
         writer.commit().map(|()| answer)
@@ -154,9 +156,31 @@ impl Desk {
                 CallRefused { verb: request.verb().map(Into::into), code: refusal.code().into() };
             writer.record(Actor::Analyst, refused, Some(&text.to_string()))?;
         }
+        Ok(answer.warning(self.pause_notice(writer)))
+    }
+
+    fn pause_notice(&self, writer: &Writer) -> Option<&'static str> {
         let run = &writer.state().run;
-        let is_asked = run.pause_requested.is_some() || self.work.exists(PAUSE_FILE);
-        Ok(answer.warning(gate::pause_notice(run).filter(|_| is_asked)))
+        gate::pause_notice(run)
+            .filter(|_| run.pause_requested.is_some() || self.work.exists(PAUSE_FILE))
+    }
+}
+
+/// The one refusal that is not logged, since the log would put it down to the analyst.
+const NOT_THE_ANALYST: &str = "not-the-analyst";
+
+/// In a leg under the keeper, a direct call is someone else's.
+fn require_the_legs_channel(run: &Run, channel: Channel) -> Result<()> {
+    match run.open_leg() {
+        Some(leg) if leg.via != Via::Direct && channel == Channel::Direct => Err(Error::refused(
+            NOT_THE_ANALYST,
+            format!(
+                "leg {} belongs to the analyst of `legger run`, and LEGGER_PIPE is not set",
+                leg.id
+            ),
+            "read with `legger look`; if `legger run` has stopped, run it again, or `legger close --abandon`",
+        )),
+        _ => Ok(()),
     }
 }
 

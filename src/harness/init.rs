@@ -33,6 +33,7 @@ pub struct Created {
     pub site: Site,
     pub key: PublicKey,
     pub receipt: Receipt,
+    pub warnings: Vec<String>,
 }
 
 pub fn init(root: &Path, plan: &Plan) -> Result<Created> {
@@ -68,7 +69,15 @@ pub fn init(root: &Path, plan: &Plan) -> Result<Created> {
     let receipt = first_event(&Ledger::create(draft.path().join("ledger.sqlite"))?, &signer, plan)?;
     fs::rename(draft.path(), site.control()).doing("make", site.control())?;
     fs::File::open(root).and_then(|folder| folder.sync_all()).doing("sync", root)?;
-    Ok(Created { site, key: signer.key().clone(), receipt })
+    let control = site.control();
+    let warnings = match plan.mode {
+        Mode::Bare => Vec::new(),
+        _ => stages::unused(
+            plan.stages.as_ref().unwrap_or(&control.join("stages")),
+            &control.join("shelves"),
+        )?,
+    };
+    Ok(Created { site, key: signer.key().clone(), receipt, warnings })
 }
 
 fn owner_only() -> fs::Permissions {

@@ -1,7 +1,7 @@
 //! Opens the next leg: hands over its stage, checks the head and gives the first message.
 
 use super::{packet, stages};
-use crate::content::Store;
+use crate::content::{FileId, Store};
 use crate::desk::check::Check;
 use crate::desk::read::Reader;
 use crate::desk::{Desk, PAUSE_FILE};
@@ -40,6 +40,7 @@ pub struct Opened {
     pub packet: String,
     /// The standing instructions, by file name.
     pub instructions: Vec<(String, String)>,
+    pub warning: Option<String>,
 }
 
 /// The leg that would be opened next and its stage, or `None` if the run is finished.
@@ -63,6 +64,7 @@ pub fn open(desk: &Desk, opening: &Opening) -> Result<Opened> {
         return writer.commit().and(Err(refusal));
     }
 
+    let given_before = render::handed_over_files(&writer.book)?;
     hand_over(desk, &mut writer, stage)?;
     let store = desk.ledger.files();
     let opened = LegOpened {
@@ -80,9 +82,22 @@ pub fn open(desk: &Desk, opening: &Opening) -> Result<Opened> {
     writer.commit()?;
 
     // Only now: a stage that is not on record must not lie in the analyst's folder.
+    // The leg is open whatever comes of it, and the verbs serve the same texts.
+    let trouble = lay_out(desk, &given_before).err();
+    let warning = trouble.map(|why| format!("work/ lacks some of what was handed over: {why}"));
+    Ok(Opened { leg, receipt, packet, instructions, warning })
+}
+
+/// Puts what has been handed over in the analyst's folder, in place of what it supersedes.
+fn lay_out(desk: &Desk, given_before: &[(String, FileId)]) -> Result<()> {
     desk.work.remove(PAUSE_FILE)?;
-    desk.read(|book| render::handed_over(book, &desk.work))?;
-    Ok(Opened { leg, receipt, packet, instructions })
+    desk.read(|book| {
+        let given = render::handed_over_files(book)?;
+        let mut withdrawn =
+            given_before.iter().filter(|(old, _)| given.iter().all(|(path, _)| path != old));
+        withdrawn.try_for_each(|(path, _)| desk.work.remove(path))?;
+        render::handed_over(book, &desk.work)
+    })
 }
 
 pub fn require_no_leg(run: &Run) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The operator's stage files, shelves and standing instructions, as they lie in `control/`.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -37,6 +38,29 @@ pub fn load(folder: &Path) -> Result<Vec<StageFile>> {
         return Err(bad_stages(format!("{} holds no stage file", folder.display())));
     }
     Ok(stages)
+}
+
+/// A warning for each Markdown file or shelf that looks meant for a stage, and that no stage gets.
+pub fn unused(stages: &Path, shelves: &Path) -> Result<Vec<String>> {
+    let names = |folder: &Path| {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+        names.filter(|name| !name.starts_with(['.', '~'])).collect::<BTreeSet<_>>().into_iter()
+    };
+    let is_unused = |name: &String| {
+        let is_known = INSTRUCTIONS.contains(&name.as_str()) || name == "README.md";
+        name.ends_with(".md") && !is_known && StageFile::stage_of(name).is_none()
+    };
+    let files = names(stages).filter(is_unused);
+    let files = files.map(|name| {
+        format!("{name} is no stage: a stage file is named like STAGE-B1-any-title.md")
+    });
+    let known = load(stages)?;
+    let loose = names(shelves).filter(|name| known.iter().all(|file| file.stage != *name));
+    let loose = loose.map(|name| {
+        format!("no stage gets the shelf {name}: a shelf is a folder named exactly as its stage")
+    });
+    Ok(files.chain(loose).collect())
 }
 
 fn is_backup(name: &str) -> bool {

@@ -80,6 +80,24 @@ impl Status {
     }
 }
 
+/// What the operator may take to be part of the protocol, and the analyst will never get.
+pub fn warnings(site: &Site, book: &Book) -> Result<Vec<String>> {
+    let (run, folder) = (&book.state.run, site.control().join("stages"));
+    if run.mode == Mode::Bare {
+        return Ok(Vec::new());
+    }
+    let mut warnings = stages::unused(&folder, &site.control().join("shelves"))?;
+    let all = stages::load(&folder)?;
+    let present = all.iter().position(|file| Some(&file.stage) == run.stage.as_ref());
+    for file in &all[..present.unwrap_or(0)] {
+        if book.state.stages.get(&file.stage)?.is_none() {
+            warnings
+                .push(format!("{} sorts before the present stage, and will not be run", file.name));
+        }
+    }
+    Ok(warnings)
+}
+
 /// A state, its sentence, and what to type.
 type Standing = (&'static str, String, String);
 

@@ -135,26 +135,28 @@ impl Call {
         let verb = refusal.verb.as_deref().unwrap_or("?");
         let said: RefusalText = serde_json::from_str(recorded.prose()).unwrap_or_default();
         // The log lies in the analyst's folder, where no room's note and no room's line may be.
-        let (args, message) = match verb {
-            "note" => (Vec::new(), &refusal.code),
-            _ if said.message.is_empty() || refusal.code == "quote-not-found" => {
-                (said.args, &refusal.code)
+        let (args, message) = match (verb, refusal.code.as_str()) {
+            ("note", code) => (Vec::new(), code),
+            (_, code) if said.message.is_empty() => (said.args, code),
+            (_, "quote-not-found") => {
+                (said.args, said.message.split(" “").next().unwrap_or_default())
             }
-            _ => (said.args, &said.message),
+            _ => (said.args, said.message.as_str()),
         };
         let args = args.into_iter().skip_while(|arg| arg == verb).collect();
-        Self { lines: 0, refused: Some(message.clone()), ..Self::one_line(verb, args, json!({})) }
+        Self {
+            lines: 0,
+            refused: Some(message.to_owned()),
+            ..Self::one_line(verb, args, json!({}))
+        }
     }
 
     fn wrote(line: &DiaryLogged, recorded: &Recorded) -> Self {
-        let verb = match line.change {
-            None => "log",
-            Some(SchemeChange::Mint { .. }) => "mint",
-            Some(SchemeChange::Define { .. }) => "define",
-            Some(SchemeChange::Place { .. }) => "place",
-            Some(SchemeChange::Unplace { .. }) => "unplace",
-        };
-        Self::one_line(verb, vec![line.wording(recorded.prose())], json!({"kind": line.kind}))
+        Self::one_line(
+            line.verb(),
+            vec![line.wording(recorded.prose())],
+            json!({"kind": line.kind}),
+        )
     }
 }
 

@@ -73,7 +73,8 @@ pub fn handed_over(book: &Book, folder: &Folder) -> Result<()> {
     Ok(())
 }
 
-fn handed_over_files(book: &Book) -> Result<Vec<(String, FileId)>> {
+/// Those files, by their paths in the analyst's folder.
+pub fn handed_over_files(book: &Book) -> Result<Vec<(String, FileId)>> {
     let mut files = Vec::new();
     let under = |folder: &str, named: &NamedFile| (format!("{folder}{}", named.name), named.file);
     for stage in book.state.stages.all()? {

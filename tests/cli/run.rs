@@ -56,6 +56,15 @@ impl Run {
     }
 }
 
+#[test]
+fn a_direct_call_is_never_put_down_to_the_keepers_analyst() {
+    let run = one_stage();
+    let direct = "env -u LEGGER_PIPE legger log 'slipped in'";
+    run.worked_by(&format!("{direct}\n{NEW_HEAD}\nlegger done"), &["--legs", "1"])
+        .says("LEGGER_PIPE is not set");
+    assert_eq!((run.data("diary.logged"), run.data("call.refused")), (vec![], vec![]));
+}
+
 /// A `run` whose analyst has logged a line, started a process that left its session, and now waits.
 struct Underway {
     run: Child,

@@ -74,6 +74,33 @@ fn a_bad_header_fails_at_init_or_status_with_its_file_and_line() {
 }
 
 #[test]
+fn status_warns_of_what_no_stage_will_get() {
+    let run = Run::in_a_leg();
+    for file in ["shelves/a1/book.md", "stages/B3-sort.md", "stages/STAGE-A0-late.md"] {
+        run.write(&format!("control/{file}"), "Words.");
+    }
+    let said = run.sh("status").says("no stage gets the shelf a1");
+    assert!(
+        said.contains("B3-sort.md is no stage") && said.contains("A0-late.md sorts before"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_withdrawn_shelf_leaves_the_analysts_folder_and_a_blocked_one_does_not_lose_the_packet() {
+    let run = Run::with_stages(&[("A1", "+++\nwithholds = ['log']\n+++")]);
+    run.write("control/shelves/A1/wrong.md", "The wrong book.");
+    run.sh("open").ok();
+    run.sh("log 'Stopping here' --kind pause").ok();
+    run.end_leg("--pause");
+    std::fs::remove_file(run.path("control/shelves/A1/wrong.md")).unwrap();
+    std::fs::remove_dir_all(run.path("work/stages")).unwrap();
+    run.write("work/stages", "A file in the way.");
+    assert_eq!(leg_of(&run.sh("open").says("warning: work/ lacks")), "A1a-01-p2");
+    assert!(!run.path("work/shelves/A1/wrong.md").exists());
+}
+
+#[test]
 fn a_finished_run_says_so_and_a_later_stage_lets_it_go_on() {
     let run = Run::in_a_leg();
     run.rewrite_head();

@@ -96,6 +96,30 @@ fn a_retry_gets_the_first_receipt_and_a_dry_run_writes_nothing() {
 }
 
 #[test]
+fn a_flag_is_never_written_as_a_text() {
+    let run = with_a_scheme();
+    for slip in ["log --stdin", "place hill-choir:5 keys --why --contrary", "define keys --dryrun"]
+    {
+        run.sh(slip).exits(2, "stands where a text should");
+    }
+    run.sh("log -- --stdin").ok();
+    run.sh("place hill-choir:5 keys --why=--contrary").ok();
+}
+
+#[test]
+fn a_once_key_stands_for_one_write_and_comes_free_if_its_done_is_undone() {
+    let run = with_a_scheme();
+    run.sh("log first --once k").ok();
+    run.sh("mint other second --once k").refuses("for another verb");
+    run.sh("log third --once ''").exits(2, "--once");
+    run.rewrite_head();
+    run.sh("done --finish --once d").ok();
+    run.rewrite_head();
+    run.sh("close").refuses("say `legger done --finish` again");
+    run.sh("done --finish --once d").says("ended leg");
+}
+
+#[test]
 fn a_batch_is_all_or_none_and_names_the_line_that_failed() {
     let run = with_a_scheme();
     let good = "[\"mint\",\"c/new\",\"Fresh\"]\n\n[\"place\",\"r/hill-choir:2-3\",\"c/new\"]\n";
@@ -163,7 +187,10 @@ fn a_snap_sees_an_edit_that_keeps_size_and_time() {
     run.write("work/out/count.txt", "five");
     fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
     run.sh("snap take after").ok();
-    run.sh("snap diff before after").says("changed  count.txt");
+    run.sh("snap diff before after")
+        .says("changed  count.txt\n    @@ -1 +1 @@\n    -nine\n    +five\n");
+    run.write("work/out/count.txt", "none");
+    run.sh("snap diff after").says("+none");
     run.sh("snap check before").refuses("changed  count.txt");
 }
 

@@ -6,7 +6,7 @@ use rusqlite::Connection;
 use serde_json::json;
 
 use super::{Reader, Reading};
-use crate::content::{self, Change, Folder, Hashing, Kind, Store, Treat};
+use crate::content::{self, Change, FileId, Folder, Hashing, Kind, Store, Treat};
 use crate::desk::grammar::{Format, SnapDiff};
 use crate::desk::page::{Entry, Listing};
 use crate::error::{Error, Result};
@@ -15,7 +15,10 @@ use crate::projection::generated::b3sum_line;
 use crate::protocol::event::{Event, IMPORTED_LEG};
 use crate::protocol::id::fold;
 use crate::protocol::state::{IMPORTED_SNAPS, Snap, unreadable};
-use crate::text::{counted, excerpt, nearest};
+use crate::text::{self, TYPED_LIMIT, counted, excerpt, nearest};
+
+/// A diff shows the edits in this many files, and only names the others.
+const FILES_COMPARED: usize = 200;
 
 pub fn list<'a>(book: &'a Book) -> Result<Reading<'a>> {
     let mut snaps = Vec::new();
@@ -71,7 +74,12 @@ pub fn diff<'a>(reader: Reader, names: &SnapDiff) -> Result<Reading<'a>> {
         ),
     };
     let mut lines = vec![format!("# {title}"), "## Files".to_owned()];
-    lines.extend(files.iter().map(|change| format!("{:<8} {}", how(change), change.path)));
+    for (count, change) in files.iter().enumerate() {
+        lines.push(format!("{:<8} {}", how(change), change.path));
+        if count < FILES_COMPARED {
+            lines.extend(edits(reader, change)?);
+        }
+    }
     lines.extend(files.is_empty().then(|| "(the same)".to_owned()));
     lines.push("## Scheme (- before, + after)".to_owned());
     let scheme = scheme_changes(book, before, after)?;
@@ -80,6 +88,28 @@ pub fn diff<'a>(reader: Reader, names: &SnapDiff) -> Result<Reading<'a>> {
     let reading =
         Reading::from(Listing::of_text(&lines.join("\n"))).about("diff").about(first.name);
     Ok(second.into_iter().fold(reading, |reading, second| reading.about(second.name)))
+}
+
+/// The lines that an edit took out of a text file of the analyst's own, and put in.
+fn edits(reader: Reader, change: &Change) -> Result<Option<String>> {
+    let (Some(before), Some(after)) = (&change.before, &change.after) else { return Ok(None) };
+    let store = reader.book.ledger.files();
+    let as_text = |bytes: Vec<u8>| {
+        (bytes.len() as u64 <= TYPED_LIMIT).then(|| text::decode(&bytes, "").ok())?
+    };
+    let Some(old) =
+        store.get(&before.id)?.filter(|_| before.kind != Kind::Generated).and_then(as_text)
+    else {
+        return Ok(None);
+    };
+    // A version that no snap has stored is the one on disk.
+    let on_disk = || reader.work?.read(&format!("out/{}", after.path), TYPED_LIMIT).ok()?;
+    let new = store.get(&after.id)?.or_else(on_disk).filter(|bytes| FileId::of(bytes) == after.id);
+    Ok(new.and_then(as_text).map(|new| {
+        let diff = similar::TextDiff::from_lines(&old, &new);
+        let edits = diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
+        text::joined(edits.lines().map(|line| format!("    {line}")), "\n")
+    }))
 }
 
 /// What the scheme lost and gained between its first `before` events and its first `after`.

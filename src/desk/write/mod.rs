@@ -14,7 +14,7 @@ use crate::content::Folder;
 use crate::error::{Error, Result};
 use crate::ledger::Actor;
 use crate::projection::{Receipt, Writer};
-use crate::protocol::event::{DiaryLogged, NoteWritten, OnceKey};
+use crate::protocol::event::{DiaryLogged, Event, NoteWritten, OnceKey};
 use crate::protocol::id::Id;
 use crate::protocol::rules::diary::{self, Allowed, LogRequest};
 use crate::protocol::rules::{gate, scheme};
@@ -69,10 +69,23 @@ impl Pen<'_, '_> {
     fn admit(&self, verb: &Verb, once: Option<&OnceKey>) -> Result<Option<Written>> {
         let book = &self.writer.book;
         if let Some(seq) = once.map(|key| book.state.written_once(key)).transpose()?.flatten() {
+            if !is_retry(verb, &book.event(seq)?.event) {
+                let message = format!("this --once key was used at e/{seq}, for another verb");
+                return Err(Error::refused(
+                    "name-used",
+                    message,
+                    "give each write a key of its own",
+                ));
+            }
             let did = "was written under this --once key; nothing was added";
             return Ok(Some(Written::new(Receipt::of(book.ledger, seq)?, did, Vec::new())));
         }
-        gate::admit(&book.state.run, verb.name(), true).map(|()| None)
+        // Every answer may ask for a pause line, so no stage can withhold that.
+        let is_pause_line = matches!(verb, Verb::Log(log) if log.kind.as_deref() == Some("pause"));
+        match gate::admit(&book.state.run, verb.name(), true) {
+            Err(refusal) if !(is_pause_line && refusal.code() == "withheld") => Err(refusal),
+            _ => Ok(None),
+        }
     }
 
     /// Makes one of the writes that a batch may hold.
@@ -164,6 +177,17 @@ impl Pen<'_, '_> {
         let did = format!("{verb} the note of {}", Id::Room(note.room.clone()));
         let note = NoteWritten { batch: self.batch, once, ..note };
         Ok(Written::new(self.writer.record(Actor::Analyst, note, Some(text))?, did, warnings))
+    }
+}
+
+/// Whether this verb could have written that event.
+fn is_retry(verb: &Verb, first: &Event) -> bool {
+    match first {
+        Event::LegEnded(_) => matches!(verb, Verb::Done(_)),
+        _ if matches!(verb, Verb::Batch(_)) => true,
+        Event::DiaryLogged(line) => verb.name() == line.verb(),
+        Event::NoteWritten(_) => matches!(verb, Verb::Note(_)),
+        _ => matches!(verb, Verb::Snap(_)),
     }
 }
 

@@ -188,6 +188,7 @@ impl Runner<'_> {
         let opening = Opening { via, sandboxed, repair, no_sandbox, agent: Some(caps.clone()) };
         let opened = open::open(&self.desk, &opening)?;
         (self.tell)(&format!("Leg {} is open.", opened.leg));
+        opened.warning.iter().for_each(|warning| (self.tell)(&format!("warning: {warning}")));
 
         let (run, site, tell) = (self.state()?, self.desk.site.clone(), self.tell);
         let launch = Launch {

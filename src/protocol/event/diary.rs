@@ -71,6 +71,17 @@ impl DiaryLogged {
         self.kind == "move" || self.movement.is_some()
     }
 
+    /// The verb that wrote this line.
+    pub fn verb(&self) -> &'static str {
+        match self.change {
+            None => "log",
+            Some(SchemeChange::Mint { .. }) => "mint",
+            Some(SchemeChange::Define { .. }) => "define",
+            Some(SchemeChange::Place { .. }) => "place",
+            Some(SchemeChange::Unplace { .. }) => "unplace",
+        }
+    }
+
     /// What to call the move that this line makes.
     pub fn move_name(&self) -> String {
         match (&self.movement, &self.change) {

@@ -46,10 +46,37 @@ pub fn log(state: &State, request: &LogRequest) -> Result<Allowed<DiaryLogged>> 
         return Err(Error::refused("bad-move", message, "add --kind merged or --kind split"));
     }
     let corrects = request.corrects.map(|typed| earlier_event(state, typed)).transpose()?;
-    let tags = [tags, into_tags].concat();
+    let (has_tags_in_into, tags) = (!into_tags.is_empty(), [tags, into_tags].concat());
     let line = DiaryLogged { kind, ids, tags, into, movement, corrects, ..Default::default() };
     scheme::check_settlement(state, &line)?;
-    finish_line(state, line, request.text)
+    let idle = check_tags(state, &line, has_tags_in_into)?;
+    let mut allowed = finish_line(state, line, request.text)?;
+    allowed.warnings.extend(idle);
+    Ok(allowed)
+}
+
+/// A kind does not act on tags, so it must not seem to. Returns a warning if it acts on nothing.
+fn check_tags(state: &State, line: &DiaryLogged, has_tags_in_into: bool) -> Result<Option<String>> {
+    let kind = line.kind.as_str();
+    if line.tags.is_empty() || !matches!(kind, "opened" | "kept" | "dropped" | "merged" | "split") {
+        return Ok(None);
+    }
+    let refuse =
+        |message| Error::refused("bad-name", message, "write ids with their prefix, c/ or q/");
+    for tag in &line.tags {
+        for id in ["c", "q"].iter().filter_map(|prefix| Id::parse(&format!("{prefix}/{tag}"))) {
+            if let Some(id) = state.lookup(&id)? {
+                return Err(refuse(format!("“{tag}” would be a tag, and do nothing to {id}")));
+            }
+        }
+    }
+    match (line.ids.is_empty(), has_tags_in_into) {
+        (false, true) => Err(refuse("a tag cannot succeed a category or a distinction".into())),
+        (false, false) => Ok(None),
+        (true, _) => {
+            Ok(Some(format!("--ids holds only tags, so this {kind} line changes no c/ or q/ id")))
+        }
+    }
 }
 
 /// Fills in what every diary line takes from its prose.

@@ -64,11 +64,17 @@ pub fn head_faults(state: &State, leg: &Leg, check: &HeadChecked) -> Result<Vec<
         let hint = format!("rewrite {HEAD} to say where the argument now stands");
         faults.push(Error::refused("head-not-rewritten", format!("the head {fault}"), hint));
     }
-    if leg.ended.as_ref().is_some_and(|ended| ended.head != check.file) {
+    if let Some(ended) = leg.ended.as_ref().filter(|ended| ended.head != check.file) {
+        let mut again = String::from(if ended.finish { "done --finish" } else { "done" });
+        match ended.cut.as_str() {
+            "close" | "interview" => {}
+            "pause" => again += " --pause",
+            cut => again += &format!(" --cut {cut}"),
+        }
         faults.push(Error::refused(
             "head-changed",
             "the head changed after `done`",
-            "say `legger done` again, and then leave the head as it is",
+            format!("say `legger {again}` again, and then leave the head as it is"),
         ));
     }
     Ok(faults)

@@ -1,10 +1,12 @@
 //! What may be minted, placed, merged and split.
 
+use std::collections::HashMap;
+
 use super::diary::{Allowed, finish_line, require_words};
 use crate::error::{Error, Result};
 use crate::protocol::event::{DiaryLogged, SchemeChange};
 use crate::protocol::id::{Id, Lines, Slug};
-use crate::protocol::state::{Room, State, without_prefix};
+use crate::protocol::state::{Placement, Room, State, without_prefix};
 use crate::text::joined;
 
 pub fn mint(state: &State, name: &str, definition: &str) -> Result<Allowed<DiaryLogged>> {
@@ -106,6 +108,9 @@ pub fn check_settlement(state: &State, line: &DiaryLogged) -> Result<()> {
     let need = match (kind, line.into.len()) {
         (_, 1..) if !acts => "the categories or distinctions that it ends, in --ids",
         ("merged", 0 | 2..) if acts => "one successor, in --into",
+        ("merged", _) if acts && line.ids == line.into => {
+            "something to merge besides its successor"
+        }
         ("split", 0 | 1) if acts => "two successors or more, in --into",
         _ if !line.into.iter().all(|id| settles(&id)) => "categories or distinctions in --into",
         _ if has_categories && !line.into.iter().all(|id| is_category(&id)) => {
@@ -122,10 +127,25 @@ pub fn check_settlement(state: &State, line: &DiaryLogged) -> Result<()> {
     Err(Error::refused("bad-move", format!("a {kind} line needs {need}"), hint))
 }
 
-/// A merge makes one category of several, which must not then lie below itself.
+/// A merge makes one category of several, which must not then hold an item on both sides, or lie
+/// below itself.
 fn check_merge(state: &State, line: &DiaryLogged) -> Result<()> {
     let all = line.ids.iter().chain(&line.into).filter(|id| matches!(id, Id::Category(_)));
     let merged: Vec<Slug> = all.filter_map(Id::slug).cloned().collect();
+    let mut sides = HashMap::new();
+    for category in &merged {
+        for Placement { item, contrary, .. } in state.members_of(category)? {
+            if sides.insert(item.clone(), contrary) == Some(!contrary) {
+                return Err(Error::refused(
+                    "bad-move",
+                    format!(
+                        "{item} is a contrary case in one of these categories, and speaks for another"
+                    ),
+                    format!("decide which, with `legger unplace {item} CATEGORY`, then merge"),
+                ));
+            }
+        }
+    }
     let between = state.descendants(merged.clone())?.into_iter().filter(|it| !merged.contains(it));
     let below = state.descendants(between)?;
     match merged.last() {

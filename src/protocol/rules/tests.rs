@@ -182,6 +182,39 @@ fn a_split_or_a_drop_leaves_placements_unplaced_until_they_are_placed_again() {
 }
 
 #[test]
+fn a_merge_is_refused_while_a_passage_speaks_for_one_side_and_against_the_other() {
+    let mut given = with_categories("keys codes");
+    given.place("moss:1", "keys").unwrap();
+    given
+        .accept(scheme::place(&given.0, Id::parse("r/moss:1").unwrap(), "codes", true, ""))
+        .unwrap();
+    assert_eq!(given.log("merged", "c/keys", "c/codes"), Err("bad-move"));
+}
+
+#[test]
+fn a_split_may_keep_its_source_and_divide_its_passages() {
+    let mut given = with_categories("big part rest");
+    given.place("moss:10-12", "big").unwrap();
+    given.log("split", "c/big", "c/big,c/part").unwrap();
+    assert_eq!(given.0.category("part").unwrap().sources, [Id::parse("c/big").unwrap()]);
+    assert_eq!(given.placements(), ["r/moss:10-12 in big"]);
+    given.log("split", "c/big", "c/part,c/rest").unwrap();
+    given.place("moss:13", "part").unwrap();
+    assert_eq!(given.unplaced(), ["r/moss:10-12"]);
+    given.place("moss:10-11", "part").unwrap();
+    assert_eq!(given.unplaced(), [""; 0]);
+}
+
+#[test]
+fn a_name_without_its_prefix_is_never_taken_for_a_tag_by_a_kind_that_acts() {
+    let mut given = with_categories("one two three");
+    assert_eq!(given.log("merged", "one,two", "three"), Err("bad-name"));
+    assert_eq!(given.log("dropped", "c/one,two", ""), Err("bad-name"));
+    assert_eq!(given.log("split", "c/one", "c/two,c/three,T3-002"), Err("bad-name"));
+    assert_eq!(given.log("merged", "T3-001", "T3-002"), Ok(()));
+}
+
+#[test]
 fn successors_are_minted_first_and_fit_the_move() {
     let mut given = with_categories("one two three");
     assert_eq!(given.log("merged", "c/one,c/two", "c/unminted"), Err("unknown-id"));

@@ -145,7 +145,7 @@ impl State<'_> {
             place: opened.place.clone(),
             opened: seq,
             via: opened.via,
-            head_at_open: None,
+            head_at_open: run.head,
             pause_line: None,
             room_pages: 0,
             writes: 0,
@@ -171,9 +171,12 @@ impl State<'_> {
     }
 
     fn end_leg(&mut self, ended: Option<&LegEnded>) {
-        if let Some(leg) = self.leg_mut() {
-            leg.ended = ended.cloned();
-            leg.compaction_gate = None;
+        let Some(leg) = self.leg_mut() else { return };
+        leg.compaction_gate = None;
+        // A `done` that was undone can be said again under its `--once` key.
+        if let Some(key) = std::mem::replace(&mut leg.ended, ended.cloned()).and_then(|it| it.once)
+        {
+            self.once.remove(key.0);
         }
     }
 

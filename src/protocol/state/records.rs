@@ -81,7 +81,7 @@ pub struct Leg {
     pub place: LegPlace,
     pub opened: u64,
     pub via: Via,
-    /// The head as this leg found it.
+    /// The head as this leg found it, or if it found none, as it was last checked.
     pub head_at_open: Option<FileId>,
     pub pause_line: Option<u64>,
     /// Pages of rooms served, and lines and notes written: whether the leg did anything.

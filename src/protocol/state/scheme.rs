@@ -74,8 +74,7 @@ impl State<'_> {
             (Some(change), _) => self.change_scheme(seq, change),
             (None, "opened") => line.ids.iter().try_for_each(|id| self.open_distinction(seq, id)),
             (None, "kept" | "dropped" | "merged" | "split") => {
-                let ending = line.ids.iter().filter(|id| !line.into.contains(id));
-                ending.into_iter().try_for_each(|id| self.settle(seq, line, id))
+                line.ids.iter().try_for_each(|id| self.settle(seq, line, id))
             }
             (None, _) => Ok(()),
         }
@@ -129,6 +128,8 @@ impl State<'_> {
     fn settle(&mut self, seq: u64, line: &DiaryLogged, id: &Id) -> Result<()> {
         let settlement = Settlement { line: seq, kind: line.kind.clone(), into: line.into.clone() };
         match id {
+            // What succeeds itself lives on, and is still a source of the other successors.
+            _ if line.into.contains(id) => {}
             Id::Distinction(name) => {
                 if let Some(distinction) = self.distinctions.slot(&name.key())? {
                     distinction.settled = Some(settlement);
@@ -137,7 +138,7 @@ impl State<'_> {
             Id::Category(name) if line.kind != "kept" => self.retire(name, settlement)?,
             _ => return Ok(()),
         }
-        for successor in &line.into {
+        for successor in line.into.iter().filter(|&successor| successor != id) {
             self.open_distinction(seq, successor)?;
             let sources = match successor {
                 Id::Category(name) => {
@@ -203,9 +204,13 @@ impl State<'_> {
         self.unplaced.put(key, Placement { line, ..placement });
     }
 
+    /// A passage has found a home again once any of its lines has: a split often divides it.
     fn forget_unplaced(&mut self, item: &Id) -> Result<()> {
-        for left in owned(self.unplaced.under(&format!("{}\t", item_key(item)))?) {
-            self.unplaced.remove(home_key(&left.item, &left.category));
+        for left in owned(self.unplaced.under(&format!("{}:", item.subject()))?) {
+            if !matches!((item, &left.item), (Id::Passage(_, new), Id::Passage(_, old)) if !new.overlap(*old))
+            {
+                self.unplaced.remove(home_key(&left.item, &left.category));
+            }
         }
         Ok(())
     }
