@@ -78,6 +78,14 @@ fn cite_gives_the_sources_own_words_or_refuses_with_the_nearest_passage() {
 }
 
 #[test]
+fn a_quote_runs_over_the_paragraphs_of_a_json_record() {
+    let run = Run::bare();
+    run.write("../post.jsonl", r#"{"text": "It ends here\nSecond paragraph\tbegins"}"#);
+    run.sh("add ../post.jsonl").ok();
+    run.sh("cite post 'here. Second paragraph begins'").says("“here ¶ Second paragraph begins”");
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn a_quote_is_found_in_the_corpus_across_a_tag() {
     let run = Run::bare();

@@ -35,6 +35,9 @@ pub fn records(input: &Input<'_>) -> Result<String> {
         LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*""#).expect("a valid pattern"));
     let respell = |string: &Captures<'_>| {
         let plain = serde_json::from_str::<String>(&string[0]);
+        // Spelled `\n`, a line break would become the first letter of the next word.
+        let plain = plain
+            .map(|plain| crate::text::unix_lines(&plain).replace('\n', " ¶ ").replace('\t', " "));
         plain.and_then(|plain| serde_json::to_string(&plain)).unwrap_or_else(|_| string[0].into())
     };
     let mut records = String::new();

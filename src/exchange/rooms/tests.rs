@@ -185,7 +185,7 @@ fn a_folder_is_read_in_natural_order_and_every_bad_file_is_listed() {
 #[test]
 fn a_json_record_stays_as_written_but_for_escapes() {
     let saved = "{\"b\": \"Zo\\u00eb \\\"a\\\"\\n\", \"a\": 1.10}\r\n\r\n[NaN]";
-    assert_eq!(text_of("a.jsonl", saved), "{\"b\": \"Zoë \\\"a\\\"\\n\", \"a\": 1.10}\n[NaN]\n");
+    assert_eq!(text_of("a.jsonl", saved), "{\"b\": \"Zoë \\\"a\\\" ¶ \", \"a\": 1.10}\n[NaN]\n");
 }
 
 #[test]

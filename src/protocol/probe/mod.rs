@@ -183,10 +183,12 @@ pub fn share_right(marks: &Marks) -> (u64, u64) {
     (count(Status::Right), marks.len() as u64 - count(Status::NotApplicable))
 }
 
-/// What follows `next:` in a diary line, if anything does.
+/// What follows `next:`, `next leg:` or `next step:` in a diary line, if anything does.
 pub fn next_of(diary_text: &str) -> Option<&str> {
     diary_text.match_indices([':', '：']).find_map(|(at, colon)| {
         let before = diary_text[..at].trim_end_matches(['*', '`']);
+        let before =
+            [" leg", " step"].iter().find_map(|noun| before.strip_suffix(noun)).unwrap_or(before);
         let (before, key) = before.split_at_checked(before.len().checked_sub("next".len())?)?;
         let alone = !before.strip_suffix(['-', '_', '/']).unwrap_or(before).ends_with(is_letter);
         let rest = diary_text[at + colon.len()..].trim_start_matches('*').trim();

@@ -152,9 +152,13 @@ fn chinese_and_japanese_are_marked_too() {
 
 #[test]
 fn next_is_a_word_of_its_own() {
-    for line in
-        ["next: r/hall", "Done: all. NEXT:r/hall ", "**Next:** r/hall", "读完了next：r/hall"]
-    {
+    for line in [
+        "next: r/hall",
+        "Done: all. NEXT:r/hall ",
+        "**Next:** r/hall",
+        "Next leg: r/hall",
+        "读完了next：r/hall",
+    ] {
         assert_eq!(next_of(line), Some("r/hall"), "{line}");
     }
     for line in ["annext: x", "c/what-next: x", "next week: x", "next: ", "用户: x"] {

@@ -9,7 +9,8 @@ use super::Quote;
 use super::words::is_letter;
 use crate::text::is_cjk;
 
-/// Anything shorter in quotation marks is a term or a title more often than a quotation.
+/// Anything shorter in quotation marks is a term or a title more often than a quotation. A
+/// Chinese or Japanese character says more than a letter, and counts twice.
 const LEAST_CHARS: usize = 25;
 
 /// How many quotations may be open, one inside another.
@@ -71,7 +72,8 @@ pub fn quotations(prose: &str) -> Vec<Quotation<'_>> {
     let quotation = |bytes: Range<usize>| {
         let words = prose[bytes.clone()].trim();
         let start = bytes.end - prose[bytes].trim_start().len();
-        let long = words.chars().count() >= LEAST_CHARS && words.contains(char::is_alphanumeric);
+        let length: usize = words.chars().map(|c| if is_cjk(c) { 2 } else { 1 }).sum();
+        let long = length >= LEAST_CHARS && words.contains(char::is_alphanumeric);
         long.then_some(Quotation { words, bytes: start..start + words.len() })
     };
     let within = |paragraph: Range<usize>| {

@@ -93,6 +93,14 @@ fn a_false_quotation_is_not_cleared_by_having_been_quoted_before() {
         "log 'r/one never says “the list is a sort of shared memory”' --corrects {cited}"
     )]);
     run.finds(&[("note quote-not-found", "no citation"), ("note quote-not-found", "corrected")]);
+    run.all(&[&format!(
+        "log 'Rather, “the list is a sort of shared memory” (r/one:1)' --corrects {cited}"
+    )]);
+    run.finds(&[
+        ("defect quote-not-found", "not in r/one:1"),
+        ("note quote-not-found", "no citation"),
+        ("note quote-not-found", "corrected"),
+    ]);
 }
 
 #[test]

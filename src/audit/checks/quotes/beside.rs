@@ -34,7 +34,17 @@ impl Prose<'_> {
             LazyLock::new(|| pattern(r#"[.!?;]["”’')*]*\s|[。！？；]|\n\s*(\n|[-*+#|]|\d+[.)] )"#));
         let cited = self.reference(quotation.end);
         if !cited.is_empty() {
-            return Beside { cited, is_reference: true, near: Vec::new() };
+            // Some writers put each reference first, and then the one behind is the next quotation's.
+            let before = self.ids_in(quotation.start.saturating_sub(300)..quotation.start);
+            let leads =
+                |gap: &str| gap.starts_with([')', ']']) && !gap.contains(char::is_alphanumeric);
+            let leading =
+                before.filter(|(_, at)| self.text.get(at.end..quotation.start).is_some_and(leads));
+            return Beside {
+                cited,
+                is_reference: true,
+                near: leading.map(|(id, _)| id.clone()).collect(),
+            };
         }
         let sentence = self.around(quotation, &SENTENCE);
         let (cited, near): (Vec<_>, Vec<_>) =
@@ -136,6 +146,7 @@ mod tests {
     fn a_quotation_is_attributed_as_a_reader_would_take_it() {
         for (prose, cited, is_reference, near) in [
             ("In r/one, “|” (r/two:3).", "r/two:3", true, ""),
+            ("(r/one:4) “|” (r/two:3)", "r/two:3", true, "r/one:4"),
             ("\"|.\" (Ana, `r/two:3`; r/six)", "r/two:3 r/six", true, ""),
             ("> |\n> — Ana, r/two:3", "r/two:3", true, ""),
             ("“|” r/two:3. So r/one.", "r/two:3", true, ""),

@@ -134,10 +134,16 @@ fn judge_all<'q, 't>(
 ) -> Result<Vec<(&'q Quoted<'t>, Verdict)>> {
     let rooms = trail.rooms()?;
     let mut doubted: Vec<_> = all.par_iter().map(|it| (it, held(it, rooms))).collect();
-    // A correction may have to repeat the false words.
-    let mut seen = HashSet::new();
+    // A correction may have to repeat the false words, but not give them another false source.
+    let mut seen: HashMap<_, HashSet<_>> = HashMap::new();
     doubted.retain(|(it, held)| {
-        !matches!(held, Held::Yes) && (seen.insert(it.quotation.words) || !it.writing.corrects())
+        if matches!(held, Held::Yes) {
+            return false;
+        }
+        let sources = seen.entry(it.quotation.words).or_default();
+        let are_new_words = sources.is_empty();
+        let is_new_source = sources.insert(&it.beside.cited) && it.beside.is_reference;
+        are_new_words || is_new_source || !it.writing.corrects()
     });
     if doubted.is_empty() {
         return Ok(Vec::new());
