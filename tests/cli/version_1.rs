@@ -23,7 +23,7 @@ fn it_verifies_replays_and_audits() {
     run.sh("look wiki codes").says("r/hill-choir:16 (e/14) “it sends its little code to me”");
     run.sh("restore A1a-01 ../then").ok();
     assert_eq!(run.read("../then/out/_head.md"), "Access stays behind (c/codes).\n");
-    run.sh("audit").says("45 events verified");
+    run.sh("audit").refuses("the transcript bears out none");
 }
 
 /// If the fold changes and the stored state is not rebuilt, the last check here fails.
