@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::desk::{Desk, Request, Site};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::exchange::published::is_clone;
 use crate::ledger::Ledger;
 
 pub struct Context<'a> {
@@ -22,7 +23,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn site(&self) -> Result<Site> {
-        Site::find(self.directory())
+        let here = self.directory();
+        Site::find(here).map_err(|no_run| if is_clone(here) { only_a_clone(here) } else { no_run })
     }
 
     /// The run, for a command that signs.
@@ -33,9 +35,22 @@ impl<'a> Context<'a> {
     /// The ledger in a bundle or in a run's folder, or else this run's, for one who only reads.
     pub fn ledger(&self, file: Option<&Path>) -> Result<Ledger> {
         match file {
+            Some(folder) if is_clone(folder) => Err(only_a_clone(folder)),
             Some(folder) if folder.is_dir() => Site::find(folder)?.read_ledger(),
             Some(bundle) => Ledger::open_read_only(bundle),
             None => self.site()?.read_ledger(),
         }
     }
+}
+
+fn only_a_clone(folder: &Path) -> Error {
+    Error::refused(
+        "no-run",
+        format!(
+            "{} is a published clone, which can be verified but holds no ledger",
+            folder.display()
+        ),
+        "check it with `legger verify CLONE`; for anything else ask for a bundle, which \
+         `legger export --format bundle` makes",
+    )
 }

@@ -47,7 +47,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
 }
 
 fn in_words(erasure: &Erasure, dry_run: bool) -> String {
-    let Erasure { of, erased, copies, published, .. } = erasure;
+    let Erasure { of, erased, copies, citing, published, .. } = erasure;
     let list = |items: &[Item]| joined(items.iter().map(|item| format!("\n  {}", item.name)), "");
     let mut text = match (erased.is_empty(), dry_run) {
         (true, _) => format!("had already erased {of}"),
@@ -58,6 +58,12 @@ fn in_words(erasure: &Erasure, dry_run: bool) -> String {
         text += &format!(
             "\nThese still hold its words; the same command with --copies erases them:{}",
             list(copies)
+        );
+    }
+    if !citing.is_empty() {
+        text += &format!(
+            "\nThese cite it, and may say the same in other words; read them, and erase any by its id:{}",
+            list(citing)
         );
     }
     for Publication { to, legs } in published {

@@ -36,10 +36,10 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (Args { to, withhold, dry_run }, desk) = (args, context.desk()?);
     let site = &desk.site;
-    let Settings { publish: settings, witness, .. } = Settings::load(site)?;
-    let to = match (to, settings.to) {
+    let settings = Settings::load(site)?;
+    let to = match (to, &settings.publish.to) {
         (Some(typed), _) => Destination::new(&typed, Path::new("."), site)?,
-        (None, Some(set)) => Destination::new(&set, site.root(), site)?,
+        (None, Some(set)) => Destination::new(set, site.root(), site)?,
         (None, None) => {
             let hint = "add --to DIR-OR-URL, or set `to` under [publish] in control/legger.toml";
             return Err(Error::usage("there is no repository to publish to", hint));
@@ -47,17 +47,20 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     };
     let bar = Bar::new("Sealing");
     let sealed =
-        (!dry_run).then(|| vouch::seal(site, &desk.ledger, &desk.signer, &witness)).transpose()?;
+        (!dry_run).then(|| vouch::seal(site, &desk.ledger, &desk.signer, &settings)).transpose()?;
     bar.next("Publishing");
     let (withhold, warn) =
-        (&[withhold, settings.withhold].concat(), &|notice: String| bar.warn(&notice));
-    let Published { commits, events, withheld } =
+        (&[withhold, settings.publish.withhold].concat(), &|notice: String| bar.warn(&notice));
+    let Published { commits, events, withheld, withholds_more } =
         publish(&desk, &Publishing { to: &to, withhold, dry_run, warn })?;
 
     let legs: Vec<_> = commits.iter().filter_map(|commit| Some(&commit.leg.as_ref()?.0)).collect();
     let (did, sum) =
         (if dry_run { "would publish" } else { "published" }, counted(events, "event"));
     let mut text = match (&legs[..], commits.len(), events) {
+        (_, 0, _) if withholds_more => {
+            format!("{did} no new event to {to}, only what it withholds")
+        }
         (_, 0, 0) => "there is nothing to publish until a leg has closed".to_owned(),
         (_, 0, _) => format!("{to} is up to date, with {sum}"),
         ([], ..) => format!("{did} {sum} in all to {to}"),

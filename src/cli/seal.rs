@@ -21,11 +21,13 @@ pub fn run(context: &Context) -> Result<Answer> {
     let site = context.site()?;
     let (ledger, signer) = (site.read_ledger()?, Signer::load(site.key())?);
     let _bar = Bar::new("Sealing");
-    let Sealed { seal, witnesses, warnings } =
-        vouch::seal(&site, &ledger, &signer, &Settings::load(&site)?.witness)?;
+    let Sealed { seal, witnesses, warnings, uncompared } =
+        vouch::seal(&site, &ledger, &signer, &Settings::load(&site)?)?;
     let fields = json!({
         "seal": seal, "origin": seal.origin(), "size": seal.size(), "root": seal.root(),
         "witnesses": witnesses,
     });
-    Ok(Answer { is_data: true, ..Answer::new(seal.to_string(), fields) }.warning(warnings))
+    Ok(Answer { is_data: true, ..Answer::new(seal.to_string(), fields) }
+        .warning(warnings)
+        .warning(uncompared))
 }

@@ -13,7 +13,7 @@ use crate::projection::{Receipt, Writer};
 use crate::protocol::event::RoomAdded;
 use crate::protocol::id::{Id, Slug, fold};
 use crate::protocol::rules::ending::every_reason;
-use crate::protocol::state::{Room, without_prefix};
+use crate::protocol::state::{Room, State, without_prefix};
 use crate::text::{count_words, counted, excerpt};
 
 const RENAME: &str = "rename the file or change the id, or add it alone with --as NAME";
@@ -47,13 +47,12 @@ pub fn add(desk: &Desk, adding: &Adding) -> Result<Added> {
     let mut writer = desk.begin()?;
     let mut claims = Claims::new();
     for source in &sources {
-        let original = desk.ledger.files().put(&source.original)?;
+        let mut origin = Origin { source, original: None };
         for room in &source.rooms {
             let name = claim_name(adding, source, room, &mut claims);
-            let origin = (source, original);
-            match name
-                .and_then(|name| add_room(&mut writer, adding, origin, (name, room), &mut added))
-            {
+            match name.and_then(|name| {
+                add_room(&mut writer, adding, &mut origin, (name, room), &mut added)
+            }) {
                 Err(refusal) if refusal.kind() == crate::ErrorKind::Refused => {
                     bad.push(refusal.at(source.path.display()));
                 }
@@ -125,10 +124,28 @@ fn claim_name<'a>(
     Err(Error::refused("name-used", message, RENAME))
 }
 
+/// A source, and the id of its original once a room has needed it. Stored with no event to name
+/// it, it would be beyond any erasure.
+struct Origin<'a> {
+    source: &'a Source,
+    original: Option<FileId>,
+}
+
+/// The events that added those of a table's rooms that the run has already, in stretches.
+fn repeated(state: &State, table: &Source) -> Result<Vec<[u64; 2]>> {
+    let mut events = Vec::new();
+    for name in table.rooms.iter().filter_map(|room| Slug::for_room(&room.name).ok()) {
+        events.extend(state.rooms.get(&name.key())?.map(|known| known.added));
+    }
+    events.sort_unstable();
+    let stretches = events.chunk_by(|before, next| before + 1 == *next);
+    Ok(stretches.map(|stretch| [stretch[0], stretch[stretch.len() - 1]]).collect())
+}
+
 fn add_room(
     writer: &mut Writer,
     adding: &Adding,
-    (source, original): (&Source, FileId),
+    Origin { source, original }: &mut Origin,
     (name, room): (Slug, &RoomText),
     added: &mut Added,
 ) -> Result<()> {
@@ -136,11 +153,17 @@ fn add_room(
         adding.case.as_ref().or(room.case.as_ref()).map(|case| case_name(case)).transpose()?;
     let text = writer.book.ledger.files().put(room.text.as_bytes())?;
     if let Some(known) = writer.state().rooms.get(&name.key())? {
-        require_same(&known, text, case.as_deref())?;
+        require_same(&known, text, case.as_deref(), source)?;
         added.known.push(Id::Room(known.name.clone()));
         return Ok(());
     }
     let lines = memchr::memchr_iter(b'\n', room.text.as_bytes()).count() as u64;
+    let is_first_row = original.is_none() && source.rooms.len() > 1;
+    let repeats = if is_first_row { repeated(writer.state(), source)? } else { Vec::new() };
+    let original = match *original {
+        Some(stored) => stored,
+        None => *original.insert(writer.book.ledger.files().put(&source.original)?),
+    };
     let event = RoomAdded {
         room: name.clone(),
         case,
@@ -149,6 +172,7 @@ fn add_room(
         text,
         original,
         format: source.format.to_owned(),
+        repeats,
     };
     added.rooms.push((Id::Room(name), lines, writer.record(Actor::Operator, event, None)?));
     Ok(())
@@ -182,7 +206,7 @@ fn case_name(typed: &str) -> Result<String> {
 }
 
 /// Adding the same room again is a no-op. Any other room under its name is refused.
-fn require_same(known: &Room, text: FileId, case: Option<&str>) -> Result<()> {
+fn require_same(known: &Room, text: FileId, case: Option<&str>, source: &Source) -> Result<()> {
     let other_case = case.is_some_and(|case| known.case.as_deref().map(fold) != Some(fold(case)));
     let clash = match known.erased {
         Some(seq) => format!("was erased at e/{seq}"),
@@ -190,7 +214,15 @@ fn require_same(known: &Room, text: FileId, case: Option<&str>) -> Result<()> {
         None if other_case => "is already in the run, and its case cannot change".to_owned(),
         None => return Ok(()),
     };
-    Err(Error::refused("name-used", format!("r/{} {clash}", known.name), RENAME))
+    // Under another name, what was erased would be back.
+    let hint = match known.erased {
+        Some(_) if rooms::is_table(source.format) => {
+            "remove each erased room's rows from the table, and add it again"
+        }
+        Some(_) if known.text == text => "leave that file out",
+        _ => RENAME,
+    };
+    Err(Error::refused("name-used", format!("r/{} {clash}", known.name), hint))
 }
 
 /// Notes these folders, or the folders of these files, which the sandbox then closes. Warns if it

@@ -134,8 +134,10 @@ fn instructions(book: &Book, leg: &Leg) -> Result<String> {
 
 fn write_rooms(book: &Book, copy: &Folder) -> Result<()> {
     for room in book.state.rooms.all()?.iter().filter(|room| room.served.lines.count() > 0) {
-        // A room that has been erased since has no text.
-        if let Some(text) = book.ledger.files().get(&room.text)? {
+        // An erased room's bytes may stay for another that has the same text.
+        if room.erased.is_none()
+            && let Some(text) = book.ledger.files().get(&room.text)?
+        {
             copy.write(&format!("rooms/{}.txt", room.name), &text)?;
         }
     }

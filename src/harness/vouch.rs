@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::publish::{Destination, Publishing, publish};
+use super::publish::{Destination, Publishing, compare, publish};
 use super::seals::Seals;
 use super::settings::{Publish, Settings};
 use crate::ErrorKind;
@@ -12,7 +12,7 @@ use crate::desk::{Desk, Site};
 use crate::error::{Error, Result};
 use crate::ledger::{Ledger, Seal, Signer, Witness, Witnessed};
 
-/// How long a witness has for each request.
+/// How long a witness has for each request, and a repository for its first answer.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Sealed {
@@ -20,6 +20,8 @@ pub struct Sealed {
     /// What came of asking each witness, by its name.
     pub witnesses: BTreeMap<String, &'static str>,
     pub warnings: Vec<String>,
+    /// Why the published repository's seal could not be read. Publishing finds that out by itself.
+    pub uncompared: Option<String>,
 }
 
 /// Seals and publishes a close. That is committed, so every failure here is only a warning. It can
@@ -28,14 +30,14 @@ pub fn after_close(desk: &Desk) -> (Option<Seal>, Vec<String>) {
     let warnings = RefCell::new(Vec::new());
     let warn = |warning| warnings.borrow_mut().push(warning);
     let note = |what: &str, error: &Error| warn(trouble(what, error));
-    let Settings { witness, publish, .. } = Settings::load(&desk.site)
+    let settings = Settings::load(&desk.site)
         .inspect_err(|error| note("no witness is asked, and nothing is published", error))
         .unwrap_or_default();
-    let sealed = seal(&desk.site, &desk.ledger, &desk.signer, &witness)
+    let sealed = seal(&desk.site, &desk.ledger, &desk.signer, &settings)
         .inspect_err(|error| note("the leg is closed, but not sealed or published", error));
     if let Ok(sealed) = &sealed {
         sealed.warnings.iter().cloned().for_each(warn);
-        if let Err(error) = publish_as_set(desk, &publish, &warn) {
+        if let Err(error) = publish_as_set(desk, &settings.publish, &warn) {
             note("the leg is closed and sealed, but not published", &error);
         }
     }
@@ -55,14 +57,16 @@ fn trouble(what: &str, error: &Error) -> String {
 
 /// Seals every event so far, has the witnesses cosign, and keeps the seal.
 ///
-/// Fails if the newest kept seal or a witness contradicts the ledger. A witness that only gives no
-/// answer is a warning.
-pub fn seal(
-    site: &Site,
-    ledger: &Ledger,
-    signer: &Signer,
-    witnesses: &[Witness],
-) -> Result<Sealed> {
+/// Fails if the published repository, the newest kept seal or a witness contradicts the ledger. One
+/// that only gives no answer is a warning.
+pub fn seal(site: &Site, ledger: &Ledger, signer: &Signer, settings: &Settings) -> Result<Sealed> {
+    let compared = settings.publish.to.iter().try_for_each(|to| {
+        compare(site, ledger, &Destination::new(to, site.root(), site)?, PATIENCE)
+    });
+    let uncompared = match compared {
+        Err(error) if matches!(error.code(), "tail-cut" | "rewritten") => return Err(error),
+        other => other.err().map(|error| format!("the published seal was not compared: {error}")),
+    };
     let seals = Seals::of(site);
     // On read-only media there is no lock to take, and the seal is still made.
     let lock = seals.lock();
@@ -72,8 +76,8 @@ pub fn seal(
         None => error,
     })?;
     let seal = kept.clone().filter(|kept| kept.size() == fresh.size()).unwrap_or(fresh);
-    let mut sealed = Sealed { seal, witnesses: BTreeMap::new(), warnings: Vec::new() };
-    for witness in witnesses {
+    let mut sealed = Sealed { seal, witnesses: BTreeMap::new(), warnings: Vec::new(), uncompared };
+    for witness in &settings.witness {
         sealed.ask(witness, ledger)?;
     }
     if kept.as_ref() != Some(&sealed.seal) {

@@ -1,5 +1,7 @@
 //! `erase`.
 
+use std::io::{Cursor, Write};
+
 use serde_json::Value;
 
 use crate::support::*;
@@ -87,7 +89,7 @@ fn copies_go_from_the_disk_too_and_the_rest_of_the_analysts_file_stays() {
 fn a_secret_that_a_later_transcript_brings_back_is_found_by_its_words() {
     let run = Run::in_a_leg();
     let seq = run.json(&format!("log {SECRET}"))["seq"].clone();
-    run.sh(&format!("erase e/{seq} --why mistake")).says("leg A1a-01 is open");
+    run.sh(&format!("erase e/{seq} --why mistake")).says("--why REASON --copies --words -`");
     // Large enough to be stored in pieces.
     let filler: String = (0..40_000).map(|line| format!("line {line}\n")).collect();
     run.write("../session.jsonl", format!("{filler}\"\\n{SECRET}\""));
@@ -175,4 +177,123 @@ fn the_next_leg_opens_on_a_head_that_lost_a_line() {
     run.close_with("");
     assert_eq!(holders(&run.root(), "bus stop"), [""; 0]);
     assert_sound(&run);
+}
+
+const COLUMNS: &str = "--id-column who --text-column said";
+
+#[test]
+fn a_room_with_the_same_text_stays_and_the_bytes_go_with_the_last() {
+    let run = Run::bare();
+    run.write("../t.csv", "who,said\nDDD,Nope\nEEE,Nope\n");
+    run.sh(&format!("add ../t.csv {COLUMNS}")).ok();
+    run.sh("erase r/DDD --why withdrew --copies").says("the very same text is that of r/EEE too");
+    run.sh("room DDD").refuses("was erased");
+    run.sh("room EEE").says("Nope");
+    assert_eq!(holders(&run.root(), "DDD,Nope"), [""; 0]);
+    run.sh("erase r/EEE --why withdrew").ok();
+    assert_eq!(holders(&run.root(), "Nope"), [""; 0]);
+
+    // Two files with the same bytes, and the same text as the rooms that are gone.
+    for name in ["ana", "ben"] {
+        run.write(&format!("../rooms/{name}.txt"), "Nope\n");
+    }
+    run.sh("add ../rooms").ok();
+    assert_eq!(names(&run.json("erase r/ana --why withdrew")["erased"]), ["the room r/ana"]);
+    for room in ["ana", "EEE"] {
+        run.sh(&format!("erase r/{room} --why withdrew --copies")).says("had already erased");
+    }
+    run.sh("room ben").says("Nope");
+    assert_sound(&run);
+}
+
+fn csv(rows: &[[&str; 2]]) -> Vec<u8> {
+    rows.iter().flat_map(|row| (row.join(",") + "\n").into_bytes()).collect()
+}
+
+fn workbook(rows: &[[&str; 2]]) -> Vec<u8> {
+    let cell = |text| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let rows: Vec<_> = rows.iter().map(|row| row.map(cell).concat()).collect();
+    let rows = rows.join("</row><row>");
+    let link = |role, to| {
+        let role =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{role}");
+        format!(
+            r#"<Relationships><Relationship Id="a" Type="{role}" Target="{to}"/></Relationships>"#
+        )
+    };
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, xml) in [
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/1.xml")),
+        (
+            "xl/workbook.xml",
+            r#"<workbook><sheets><sheet name="A" r:id="a"/></sheets></workbook>"#.into(),
+        ),
+        (
+            "xl/worksheets/1.xml",
+            format!("<worksheet><sheetData><row>{rows}</row></sheetData></worksheet>"),
+        ),
+    ] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(xml.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_later_table_with_the_rooms_row_is_a_copy_and_hides_no_other() {
+    let hers = "I only came for the biscuits on Fridays";
+    let rows = [["who", "said"], ["AAA", hers], ["BBB", "A mess"], ["CCC", "My sister made me"]];
+    for (format, table) in [("csv", csv as fn(&[[&str; 2]]) -> Vec<u8>), ("xlsx", workbook)] {
+        let (run, add) = (Run::bare(), format!("add ../t.{format} {COLUMNS}"));
+        // The last has no new room, so nothing of it is stored.
+        for last in [2, 3, 1] {
+            run.write(&format!("../t.{format}"), table(&rows[..=last]));
+            run.sh(&add).ok();
+        }
+        run.call(&["log", hers]).ok();
+        let erasure = run.json("erase r/AAA --why withdrew");
+        assert_eq!(names(&erasure["copies"]), ["the original of r/CCC", "the text of e/4"]);
+        run.sh("erase r/AAA --why withdrew --copies").says("the original of r/CCC");
+        assert_eq!(holders(&run.root(), "biscuits"), [""; 0]);
+        let stored = run.sql().query_row("SELECT count(*) FROM files", [], |row| row.get(0));
+        assert_eq!(stored, Ok(2), "the texts of BBB and CCC");
+        run.sh("room CCC").says("My sister");
+        assert!(!run.sh(&add).refuses("remove each erased room's rows").contains("--as"));
+        assert_sound(&run);
+    }
+}
+
+#[test]
+fn the_operators_own_words_count_though_another_room_has_them() {
+    let run = Run::bare();
+    run.write("../rooms/ana.txt", "I live above the old bakery in Mill Lane.\n");
+    run.write("../rooms/ben.txt", "We all know Mill Lane.\n");
+    run.sh("add ../rooms").ok();
+    run.sh("log 'She is the one from Mill Lane'").ok();
+    let said =
+        run.sh("erase r/ana --why withdrew --copies --words 'Mill Lane'").says("text of e/3");
+    assert!(said.contains("the same words are in the text of r/ben"), "{said}");
+    run.sh("room ben").says("Mill Lane");
+}
+
+#[test]
+fn a_short_line_is_found_without_its_label_and_what_cites_the_room_is_named() {
+    let run = Run::bare();
+    run.write(
+        "../ana.txt",
+        "Int: Were you well?\nAna: No\nAna: My diagnosis was lupus\nInt: Okay\n",
+    );
+    run.sh("add ../ana.txt").ok();
+    for line in
+        ["Health: \"My diagnosis was lupus\" (r/ana:3).", "She was ill (r/Ana:2).", "No. Okay."]
+    {
+        run.call(&["log", line]).ok();
+    }
+    let erase = "erase r/ana --why 'r/ana withdrew' --copies";
+    let erasure = run.json(erase);
+    assert_eq!(names(&erasure["erased"]), ["the text of r/ana", "the text of e/2"]);
+    assert_eq!(names(&erasure["citing"]), ["the text of e/3"]);
+    assert_eq!(holders(&run.root(), "lupus"), [""; 0]);
+    run.sh(erase).says("erase any by its id:\n  the text of e/3 (diary.logged)\nBackups");
 }

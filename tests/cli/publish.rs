@@ -186,6 +186,10 @@ fn an_erasure_names_the_published_checkpoints_and_is_published_in_turn() {
         run.sh(&format!("publish --to {to}")).ok();
         run.sh(&format!("verify {to}")).ok();
     }
+    for line in ["publish --dry-run", "seal"] {
+        run.sh(line).ok();
+        assert_eq!(files_in(&run.path("control/published")).len(), 2, "only the notes are left");
+    }
     assert!(!run.git("-C fresh log --patch").contains("correct-horse"));
 }
 
@@ -208,8 +212,9 @@ fn a_place_that_the_analyst_can_read_or_that_holds_other_work_is_refused() {
     for to in ["work/out/published", "new/../work", ".", ".."] {
         run.sh(&format!("publish --to {to}")).refuses("cannot be closed to the analyst");
     }
-    run.git("init published");
     run.write("../published/work/plan.md", "the operator's own");
+    run.sh("publish --to ../published").refuses("neither a git repository nor an empty folder");
+    run.git("init published");
     run.git("-C published add .");
     run.git("-C published commit -m Start");
     run.sh("publish --to ../published").refuses("a `work` of its own");
@@ -252,4 +257,50 @@ fn the_operators_credentials_reach_the_host_and_nothing_else() {
     });
     assert_eq!(offered, ["Basic YW5hOmhlbHBlZA==", "Basic YW5hOnMzY3JldA=="]);
     assert_eq!(holders(&run.root(), "s3cret"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_withholding_is_recorded_though_no_checkpoint_is_new() {
+    let run = Run::with_stages(&[("A1", "Read.")]);
+    run.sh("publish --to ../early --withhold text").says("only what it withholds");
+    run.work_a_leg("first");
+    run.sh("publish --to ../published").ok();
+    run.sh("publish --to ../published --withhold text").says("still hold what they held");
+    run.sh("publish --to ../published --withhold text").says("is up to date");
+    run.sh("verify ../published").ok();
+    run.work_a_leg(HER_WORDS);
+    for to in ["early", "published"] {
+        run.sh(&format!("publish --to ../{to}")).says("Withheld there: text");
+        assert!(!run.git(&format!("-C {to} log --patch --text")).contains("bus stop"));
+        run.sh(&format!("verify ../{to} --partial")).ok();
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn nothing_is_sealed_against_the_published_seal_unless_that_is_out_of_reach() {
+    let run = Run::with_stages(&[("A1", "Read.")]);
+    run.set(&format!("[publish]\nto = '{}'", run.path("../published").display()));
+    let older = run.copy();
+    run.work_a_leg("first");
+    older.sh("seal").exits(3, "was ROLLED BACK");
+    older.sh("open").ok();
+    older.rewrite_head();
+    older.sh("done").ok();
+    older.sh("close").says("ALARM: the leg is closed, but not sealed");
+    assert!(!older.path("control/seals").exists());
+    older.set("[publish]\nto = 'nowhere::run.git'");
+    older.sh("seal").says("the published seal was not compared");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_command_that_needs_a_ledger_says_what_a_clone_is_good_for() {
+    let run = Run::bare();
+    run.sh("publish --to ../published").ok();
+    for command in ["audit", "replay", "events", "look diary --in", "audit -C"] {
+        let said = run.sh(&format!("{command} ../published")).refuses("can be verified");
+        assert!(said.contains("ask for a bundle"), "{said}");
+    }
 }

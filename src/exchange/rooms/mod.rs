@@ -103,6 +103,11 @@ impl Input<'_> {
     }
 }
 
+/// Whether a [`Source::format`] is one whose rows make rooms.
+pub fn is_table(format: &str) -> bool {
+    [Format::Csv, Format::Tsv, Format::Xlsx].map(Format::name).contains(&format)
+}
+
 /// Reads these files, and every file in these folders.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Reading {
     let mut reading = Reading::default();

@@ -50,6 +50,8 @@ pub struct Erasure {
     pub erased: Vec<Item>,
     /// The copies that are still there.
     pub copies: Vec<Item>,
+    /// The other texts that cite the room, in which no copy was found.
+    pub citing: Vec<Item>,
     pub published: Vec<Publication>,
     #[serde(skip)]
     pub warnings: Vec<String>,
@@ -98,9 +100,11 @@ fn decide(
         receipt: earlier.last().map(|(seq, _)| Receipt::of(book.ledger, *seq)).transpose()?,
         erased: taken.named(book, &catalogue)?,
         copies: left.named(book, &catalogue)?,
+        citing: target.citing.without(&stored).stored(book)?.named(book, &catalogue)?,
         published: publications(book, histories, &catalogue, &all, &earlier)?,
         warnings: std::mem::take(&mut target.warnings),
     };
+    erasure.erased.extend(target.leaves_its_text.map(|name| Item { name, ..Item::default() }));
     let listed = if erasing.copies { &mut erasure.erased } else { &mut erasure.copies };
     listed.extend(on_disk.iter().map(OnDisk::item));
     if erasure.erased.is_empty() && !earlier.is_empty() {
@@ -148,7 +152,7 @@ fn find(site: &Site, book: &Book, catalogue: &Catalogue, erasing: &Erasing) -> R
     let mut target = Target::named(book, &erasing.id)?;
     let earlier = earlier_erasures(book, &target.id)?;
     for phrase in erasing.words.iter().flat_map(|words| words.lines()) {
-        target.likeness.add_exactly(phrase);
+        target.likeness.insist_on(phrase);
     }
     refuse_a_repetition(&erasing.why, &target.likeness)?;
     if target.likeness.len() == 0 && earlier.is_empty() {
@@ -160,12 +164,14 @@ fn find(site: &Site, book: &Book, catalogue: &Catalogue, erasing: &Erasing) -> R
 
     let mut all = search::copies(book, catalogue, &target.likeness)?;
     all.add(&target.own.texts, &target.own.files);
+    all.add([], &target.tables);
     for (_, before) in &earlier {
         all.add(&before.events, &before.files);
         all.add(&before.left_events, &before.left_files);
         // A snap may have stored one since.
         all.add([], before.left_on_disk.iter().map(|(id, _)| id));
     }
+    all.files.retain(|id| !target.needed.contains(id));
     let mut known: BTreeMap<_, _> = all.files.iter().map(|&id| (id, Vec::new())).collect();
     known.extend(earlier.iter().flat_map(|(_, before)| before.left_on_disk.clone()));
     let on_disk = disk::copies(site, book.state.run.audit_is_open, &target.likeness, &known)?;
@@ -201,7 +207,7 @@ fn transcript_to_come(book: &Book, of: &Id) -> Option<String> {
     book.state.run.open_leg().map(|leg| {
         format!(
             "leg {} is open, and its transcript and files may yet bring the words back; \
-             after its close, run `legger erase {of} --copies --words -` with them",
+             after its close, run `legger erase {of} --why REASON --copies --words -` with them",
             leg.id
         )
     })

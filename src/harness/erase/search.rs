@@ -7,6 +7,7 @@ use super::Items;
 use super::target::Target;
 use crate::content::{FileId, Kind, Store};
 use crate::error::Result;
+use crate::exchange::rooms::is_table;
 use crate::projection::Book;
 use crate::protocol::event::{Event, Recorded};
 use crate::protocol::id::Id;
@@ -27,7 +28,8 @@ pub struct Known {
     pub name: String,
     /// The first event with which publishing would carry it.
     pub published_with: Option<u64>,
-    /// It is a room or a part of the protocol, and so a source rather than a copy.
+    /// It is a room or a part of the protocol, and so a source rather than a copy. A table is
+    /// none: what its rooms say is in their texts, and it may hold the rows of one that is erased.
     pub is_source: bool,
 }
 
@@ -50,6 +52,7 @@ impl Catalogue {
             let first = leg.map_or_else(|| format!("e/{seq}"), |leg| format!("e/{seq}, leg {leg}"));
             let mut note = |id, what: &str| {
                 let name = format!("{what} ({first})");
+                let is_source = is_source && !is_a_table(&event, id);
                 let known = catalogue.0.entry(id).or_insert(Known {
                     name,
                     published_with: None,
@@ -77,6 +80,11 @@ impl Catalogue {
     pub fn name(&self, id: &FileId) -> String {
         self.0.get(id).map_or_else(|| format!("the file {id:.12}"), |known| known.name.clone())
     }
+}
+
+/// Whether `file` is the table that this event took a room from.
+pub fn is_a_table(event: &Event, file: FileId) -> bool {
+    matches!(event, Event::RoomAdded(room) if room.original == file && is_table(&room.format))
 }
 
 fn what_it_is(event: &Event, file: FileId) -> String {
@@ -112,12 +120,14 @@ pub fn set_sources_aside(book: &Book, catalogue: &Catalogue, target: &mut Target
     let much = if target.rooms.is_empty() { 1 } else { likeness.len().div_ceil(2).max(1) };
     let mut holders = Vec::new();
     for (name, runs) in named.chain(asked) {
-        holders.extend((runs.len() >= much).then_some(name));
+        holders
+            .extend((runs.len() >= much || target.likeness.insists_on_any(&runs)).then_some(name));
         target.likeness.forget(&runs);
     }
     if !holders.is_empty() {
         target.warnings.push(format!(
-            "some of the same words are in {}; those stay, wherever they are, until that is erased too",
+            "some of the same words are in {}; they stay there until that is erased too, \
+             and elsewhere unless --words names them",
             super::some_of(&holders)
         ));
     }

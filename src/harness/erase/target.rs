@@ -1,8 +1,12 @@
 //! What an erasure takes for certain, and the words by which copies of it are known.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
-use super::Items;
+use super::search::is_a_table;
+use super::{Items, some_of};
+use crate::content::FileId;
 use crate::error::{Error, Result};
 use crate::exchange::withhold::quotes_a_room;
 use crate::projection::Book;
@@ -16,6 +20,14 @@ pub struct Target {
     pub id: Id,
     pub rooms: Vec<Slug>,
     pub own: Items,
+    /// The files that other rooms cannot do without.
+    pub needed: BTreeSet<FileId>,
+    /// The other tables that have the room's rows.
+    pub tables: BTreeSet<FileId>,
+    /// The texts that cite the room, and so may say in other words what it said.
+    pub citing: Items,
+    /// What to list for a room that goes while its stored text stays.
+    pub leaves_its_text: Option<String>,
     /// Empty once the target has been erased.
     pub likeness: Likeness,
     pub warnings: Vec<String>,
@@ -40,6 +52,10 @@ impl Target {
             id,
             rooms: Vec::new(),
             own: Items::default(),
+            needed: BTreeSet::new(),
+            tables: BTreeSet::new(),
+            citing: Items::default(),
+            leaves_its_text: None,
             likeness: Likeness::default(),
             warnings: Vec::new(),
         }
@@ -82,28 +98,22 @@ impl Target {
     /// A room's text and original, its note, and the texts that are there to quote it.
     fn room(book: &Book, room: &Room) -> Result<Self> {
         let mut target = Self::empty(Id::Room(room.name.clone()));
-        let all = book.state.rooms_in_order()?;
-        // Rooms with one text are one stored file, so neither can go alone.
-        let (twins, others): (Vec<_>, Vec<_>) =
-            all.iter().partition(|other| other.text == room.text);
-        target.rooms = twins.iter().map(|twin| twin.name.clone()).collect();
-        target.own.files.extend(twins.iter().flat_map(|twin| [twin.text, twin.original]));
-        let from_the_table =
-            others.iter().filter(|other| target.own.files.contains(&other.original)).count();
-        if from_the_table > 0 {
-            target.warnings.push(format!(
-                "the original is a table that {from_the_table} other rooms came from too: they keep their text, without it"
-            ));
-        }
-        if twins.len() > 1 {
-            target.warnings.push(format!(
-                "r/{} have the same text, and go together",
-                joined(&target.rooms, ", r/")
-            ));
-        }
+        target.rooms.push(room.name.clone());
+        target.take_files(book, room)?;
         book.ledger.scan(0..u64::MAX, |row| {
-            if row.text.is_some() && is_about(&Recorded::read(&row)?, &target.rooms) {
-                target.own.texts.insert(row.seq);
+            if row.text.is_none() && !row.body.contains("repeats") {
+                return Ok(());
+            }
+            let recorded = Recorded::read(&row)?;
+            match &recorded.event {
+                Event::RoomAdded(later) => {
+                    let holds = |&[first, last]: &[u64; 2]| (first..=last).contains(&room.added);
+                    target.tables.extend(later.repeats.iter().any(holds).then_some(later.original));
+                }
+                Event::ContentErased(_) => {}
+                _ if is_about(&recorded, &room.name) => target.own.add([&row.seq], []),
+                _ if cites(recorded.prose(), &room.name) => target.citing.add([&row.seq], []),
+                _ => {}
             }
             Ok(())
         })?;
@@ -114,6 +124,33 @@ impl Target {
                 .for_each(|line| target.likeness.add_speech(line));
         }
         Ok(target)
+    }
+
+    /// Takes a room's text and original. Rooms that say the same are one stored file, which stays
+    /// until the last of them goes. A table never stays, since it has the room's rows under its id.
+    fn take_files(&mut self, book: &Book, room: &Room) -> Result<()> {
+        let mut others = book.state.rooms_in_order()?;
+        others.retain(|other| other.erased.is_none() && other.added != room.added);
+        self.needed.extend(others.iter().map(|other| other.text));
+        let sharers = others.iter().filter(|other| other.original == room.original).count();
+        if sharers > 0 && is_a_table(&book.event(room.added)?.event, room.original) {
+            self.warnings.push(format!(
+                "the original is a table that {sharers} other rooms came from too: they keep their text, without it"
+            ));
+        } else if sharers > 0 {
+            self.needed.insert(room.original);
+        }
+        self.own.files = &BTreeSet::from([room.text, room.original]) - &self.needed;
+        let twins = others.iter().filter(|other| other.text == room.text);
+        let twins: Vec<_> = twins.map(|twin| format!("r/{}", twin.name)).collect();
+        if !twins.is_empty() {
+            self.warnings.push(format!(
+                "the very same text is that of {} too, so its bytes stay until that is erased",
+                some_of(&twins)
+            ));
+            self.leaves_its_text = room.erased.is_none().then(|| format!("the room {}", self.id));
+        }
+        Ok(())
     }
 }
 
@@ -135,9 +172,17 @@ fn own_words(event: &Event, text: &str) -> String {
     words.unwrap_or_else(|| text.to_owned())
 }
 
-fn is_about(recorded: &Recorded, rooms: &[Slug]) -> bool {
-    let is_one = |name: &str| rooms.iter().any(|room| room.key() == id::fold(name));
-    let in_one = |id: &Id| id.room().is_some_and(|room| is_one(room.as_str()));
+fn is_in(id: &Id, room: &Slug) -> bool {
+    id.room().is_some_and(|named| id::fold(named.as_str()) == room.key())
+}
+
+fn cites(prose: &str, room: &Slug) -> bool {
+    id::mentions(prose).any(|(id, _)| is_in(&id, room))
+}
+
+fn is_about(recorded: &Recorded, room: &Slug) -> bool {
+    let is_one = |name: &str| room.key() == id::fold(name);
+    let in_one = |id: &Id| is_in(id, room);
     match &recorded.event {
         Event::NoteWritten(note) => is_one(note.room.as_str()),
         Event::CallRefused(call)
@@ -146,7 +191,7 @@ fn is_about(recorded: &Recorded, rooms: &[Slug]) -> bool {
             let RefusalText { args, message } =
                 serde_json::from_str(recorded.prose()).unwrap_or_default();
             let mut said = args.iter().chain([&message]);
-            said.any(|said| is_one(said) || id::mentions(said).any(|(id, _)| in_one(&id)))
+            said.any(|said| is_one(said) || cites(said, room))
         }
         event if !quotes_a_room(event) => false,
         Event::DiaryLogged(line) => line.ids.iter().any(in_one),

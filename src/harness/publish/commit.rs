@@ -1,6 +1,6 @@
 //! What goes into one published commit. All of it comes from the ledger, none from the disk.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::import::{Import, PART_LIMIT};
@@ -21,6 +21,14 @@ const GUIDE: &str = "VERIFY.md";
 /// Every name that publishing writes at the top of a repository.
 pub const OURS: [&str; 8] = [SEAL, KEY, GUIDE, WITHHELD, EVENTS, WORK, TREES, TRANSCRIPTS];
 
+/// Writes down what the repository withholds from this commit on.
+pub fn record_withheld(import: &mut Import, words: &BTreeSet<Withhold>) -> Result<()> {
+    if words.is_empty() {
+        return Ok(());
+    }
+    import.put(WITHHELD, (joined(words, "\n") + "\n").as_bytes())
+}
+
 pub struct Contents<'a, 'w> {
     pub import: Import<'w>,
     /// The run just after the commit's last event.
@@ -35,9 +43,7 @@ impl Contents<'_, '_> {
         import.put(SEAL, seal.to_string().as_bytes())?;
         import.put(KEY, format!("{}\n", self.book.ledger.key()?).as_bytes())?;
         import.put(GUIDE, include_bytes!("VERIFY.md"))?;
-        if !self.withholding.words.is_empty() {
-            import.put(WITHHELD, (joined(&self.withholding.words, "\n") + "\n").as_bytes())?;
-        }
+        record_withheld(import, &self.withholding.words)?;
         self.events(new.clone())?;
         for seq in self
             .book

@@ -56,6 +56,19 @@ impl Destination {
         matches!(self, Self::Folder(folder) if !folder.exists() || is_empty(folder))
     }
 
+    /// Refuses a folder that holds something, and is no repository.
+    pub fn require_usable(&self) -> Result<()> {
+        let Self::Folder(folder) = self else { return Ok(()) };
+        if self.is_unmade() || [".git", "HEAD"].iter().any(|name| folder.join(name).exists()) {
+            return Ok(());
+        }
+        Err(Error::refused(
+            "bad-destination",
+            format!("{self} is neither a git repository nor an empty folder"),
+            "name a new folder, or run `git init` in that one",
+        ))
+    }
+
     /// Takes the URL's credentials out of what git said.
     pub fn redact(&self, said: &str) -> String {
         let Self::Url(url) = self else { return said.to_owned() };

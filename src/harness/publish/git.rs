@@ -8,6 +8,8 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use super::destination::Destination;
 use crate::error::{Doing, Error, Result};
@@ -41,24 +43,53 @@ pub struct Staging<'a> {
     to: &'a Destination,
     /// The full name of the destination's default branch.
     pub branch: String,
+    /// It outlasts this use, so that the next need only fetch what is new.
+    is_kept: bool,
+}
+
+impl Drop for Staging<'_> {
+    fn drop(&mut self) {
+        if !self.is_kept {
+            drop(self.discard());
+        }
+    }
 }
 
 impl<'a> Staging<'a> {
-    /// Makes the repository at `path` hold just what the destination does.
-    pub fn mirror(path: PathBuf, to: &'a Destination) -> Result<Self> {
-        let mut staging = Self { path, to, branch: String::new() };
-        if to.is_unmade() {
-            staging.discard()?;
-            staging.run(
-                staging.outside().args(["init", "--quiet", "--template=", "--"]).arg(to.address()),
-            )?;
+    pub fn new(path: PathBuf, to: &'a Destination, is_kept: bool) -> Self {
+        Self { path, to, branch: String::new(), is_kept }
+    }
+
+    /// Fails if the destination neither answers nor refuses in time.
+    pub fn await_answer(&self, patience: Duration) -> Result<()> {
+        let mut ask = self.outside();
+        ask.args(["ls-remote", "--"]).arg(self.to.address()).arg("HEAD");
+        let mut git = spawn(ask.stdout(Stdio::null()).stderr(Stdio::null()))?;
+        let start = Instant::now();
+        while git.try_wait().doing("wait for", "git")?.is_none() {
+            if start.elapsed() > patience {
+                git.kill().and_then(|()| git.wait()).doing("stop", "git")?;
+                let message = format!("{} gave no answer in {patience:?}", self.to);
+                return Err(Error::environment("git", message, "try again when it can be reached"));
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+        Ok(())
+    }
+
+    /// Makes it hold just what the destination does.
+    pub fn mirror(mut self) -> Result<Self> {
+        if self.to.is_unmade() {
+            self.discard()?;
+            let mut init = self.outside();
+            self.run(init.args(["init", "--quiet", "--template=", "--"]).arg(self.to.address()))?;
         }
         // A git that was killed leaves locks behind, and starting afresh clears them all.
-        if !staging.path.exists() || staging.fetch().is_err() {
-            staging.clone_afresh()?;
+        if !self.path.exists() || self.fetch().is_err() {
+            self.clone_afresh()?;
         }
-        staging.branch = staging.run(staging.git().args(["symbolic-ref", "HEAD"]))?.trim().into();
-        Ok(staging)
+        self.branch = self.run(self.git().args(["symbolic-ref", "HEAD"]))?.trim().into();
+        Ok(self)
     }
 
     fn fetch(&self) -> Result<String> {

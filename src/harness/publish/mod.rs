@@ -11,11 +11,12 @@ mod import;
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::time::Duration;
 
 use chrono::DateTime;
 use clap::ValueEnum;
 
-use self::commit::{Contents, OURS, WITHHELD};
+use self::commit::{Contents, OURS, WITHHELD, record_withheld};
 pub use self::destination::Destination;
 use self::git::Staging;
 pub use self::history::{History, Outbox, Push};
@@ -23,16 +24,16 @@ use self::import::Import;
 use super::seals::Seals;
 use super::vouch::contradicted;
 use crate::content::FileId;
-use crate::desk::Desk;
+use crate::desk::{Desk, Site};
 use crate::error::{Doing, Error, Result};
 use crate::exchange::add::close_folders;
 use crate::exchange::published::SEAL;
 use crate::exchange::withhold::{Withhold, Withholding};
-use crate::ledger::Seal;
+use crate::ledger::{Ledger, Seal};
 use crate::projection::Book;
 use crate::protocol::event::Mode;
 use crate::protocol::state::State;
-use crate::text::counted;
+use crate::text::{counted, joined};
 
 pub struct Publishing<'a> {
     pub to: &'a Destination,
@@ -48,6 +49,8 @@ pub struct Published {
     /// How many events the repository holds after them.
     pub events: u64,
     pub withheld: BTreeSet<Withhold>,
+    /// It withholds something that it did not before.
+    pub withholds_more: bool,
 }
 
 pub struct Commit {
@@ -68,14 +71,15 @@ struct Held {
 /// Publishes what the destination lacks. The caller has asked the witnesses.
 pub fn publish(desk: &Desk, publishing: &Publishing) -> Result<Published> {
     let (outbox, to) = (Outbox::open(&desk.site)?, publishing.to);
+    to.require_usable()?;
     if let (Destination::Folder(folder), false) = (to, publishing.dry_run) {
         fs::create_dir_all(folder).doing("make", folder)?;
         close_folders(&desk.site, [folder.clone()])?;
     }
     let is_there = !(publishing.dry_run && to.is_unmade());
-    let staging = is_there.then(|| Staging::mirror(outbox.staging(to), to)).transpose()?;
-    let held =
-        staging.as_ref().map(|staging| held(desk, staging, to)).transpose()?.unwrap_or_default();
+    let staging = is_there.then(|| staging(&outbox, &desk.ledger, to)?.mirror()).transpose()?;
+    let held = staging.as_ref().map(|staging| held(&desk.ledger, staging, to));
+    let held = held.transpose()?.unwrap_or_default();
 
     let snapshot = desk.ledger.reading()?;
     let book = Book::current(&desk.ledger)?;
@@ -85,12 +89,25 @@ pub fn publish(desk: &Desk, publishing: &Publishing) -> Result<Published> {
     let events = commits.last().map_or(held.events, |commit| commit.size);
     let withholding =
         Withholding::of(&desk.ledger, withheld.iter().filter(|_| !commits.is_empty()))?;
-    if !commits.is_empty() && (held.events == 0 || withheld != held.withheld) {
+    let withholds_more = withheld != held.withheld;
+    if !commits.is_empty() && (held.events == 0 || withholds_more) {
         (publishing.warn)(notice(to, &withholding));
     }
+    if withholds_more && held.events > 0 {
+        (publishing.warn)(format!(
+            "the earlier commits in {to} still hold what they held; only a new repository is without it"
+        ));
+    }
     if let Some(staging) = staging.filter(|_| !publishing.dry_run) {
-        if !commits.is_empty() {
+        if !commits.is_empty() || withholds_more {
             let built = staging.import(|input| {
+                if commits.is_empty() {
+                    let seconds = seconds_at(&book, of - 1)?;
+                    let subject = format!("Withhold {}\n", joined(&withheld, ", "));
+                    let mut import = Import(input);
+                    import.commit(&staging.branch, held.commit.as_deref(), seconds, &subject)?;
+                    return record_withheld(&mut import, &withheld);
+                }
                 let contents = Contents { import: Import(input), book, withholding: &withholding };
                 build(desk, contents, &staging.branch, &held, &commits)
             });
@@ -103,11 +120,31 @@ pub fn publish(desk: &Desk, publishing: &Publishing) -> Result<Published> {
         }
         outbox.note(to, Push { events: held.events..events, of, withheld: withheld.clone() })?;
     }
-    Ok(Published { commits, events, withheld })
+    Ok(Published { commits, events, withheld, withholds_more })
+}
+
+/// Fails unless the ledger extends the repository's seal, if it has one. A host has `patience` for
+/// its first answer.
+pub fn compare(site: &Site, ledger: &Ledger, to: &Destination, patience: Duration) -> Result<()> {
+    if to.is_unmade() {
+        return Ok(());
+    }
+    to.require_usable()?;
+    let outbox = Outbox::open(site)?;
+    let staging = staging(&outbox, ledger, to)?;
+    staging.await_answer(patience)?;
+    held(ledger, &staging.mirror()?, to).map(drop)
+}
+
+/// The repository may still hold what the run has erased, and then no mirror of it is kept.
+fn staging<'a>(outbox: &Outbox, ledger: &Ledger, to: &'a Destination) -> Result<Staging<'a>> {
+    let _snapshot = ledger.reading()?;
+    let is_kept = Book::current(ledger)?.state.run.last_erasure == 0;
+    Ok(Staging::new(outbox.staging(to), to, is_kept))
 }
 
 /// Reads the repository's seal, and fails unless the ledger extends it.
-fn held(desk: &Desk, staging: &Staging, to: &Destination) -> Result<Held> {
+fn held(ledger: &Ledger, staging: &Staging, to: &Destination) -> Result<Held> {
     let Some(commit) = staging.newest_commit()? else { return Ok(Held::default()) };
     let names = staging.names_in(&commit)?;
     let has = |name: &str| names.iter().any(|found| found == name);
@@ -121,12 +158,12 @@ fn held(desk: &Desk, staging: &Staging, to: &Destination) -> Result<Held> {
     let mut held = Held::default();
     if has(SEAL) {
         let seal: Seal = staging.read(&commit, SEAL)?.parse().map_err(|why: Error| why.at(to))?;
-        desk.ledger.extends(&seal).map_err(|error| match error.code() {
+        ledger.extends(&seal).map_err(|error| match error.code() {
             "other-run" => occupied(&format!("another run, {}", seal.origin())),
             _ => contradicted(error, &to.to_string()),
         })?;
         held.events = seal.size();
-    } else if let Some(name) = OURS.into_iter().find(|name| has(name)) {
+    } else if let Some(name) = OURS.into_iter().find(|&name| name != WITHHELD && has(name)) {
         return Err(occupied(&format!("a `{name}` of its own, which would be overwritten")));
     }
     if has(WITHHELD) {
@@ -190,8 +227,7 @@ fn build(
             Some((leg, _)) => format!("Close leg {leg}"),
             None => format!("Add {}", counted(size - published, "event")),
         };
-        let time = DateTime::parse_from_rfc3339(&contents.book.event(size - 1)?.time);
-        let seconds = time.map_or(0, |time| time.timestamp().max(0));
+        let seconds = seconds_at(&contents.book, size - 1)?;
         contents.import.commit(branch, parent.take(), seconds, &format!("{subject}\n\n{seal}"))?;
         if let Some((_, checkpoint)) = leg {
             contents.folder(folder.replace(*checkpoint), *checkpoint)?;
@@ -201,6 +237,12 @@ fn build(
         published = *size;
     }
     Ok(())
+}
+
+/// The time of an event, as a commit has it.
+fn seconds_at(book: &Book, seq: u64) -> Result<i64> {
+    let time = DateTime::parse_from_rfc3339(&book.event(seq)?.time);
+    Ok(time.map_or(0, |time| time.timestamp().max(0)))
 }
 
 /// The kept seal has the cosignatures. The ledger was found to extend the newest, which was found

@@ -45,6 +45,10 @@ pub struct RoomAdded {
     pub original: FileId,
     /// The original's usual extension, such as `docx`. Its name is not kept: it may be a person's.
     pub format: String,
+    /// The earlier rooms that the original has rows for too, as the first and last position of each
+    /// stretch of their events. Only the first room to come from a table says so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repeats: Vec<[u64; 2]>,
 }
 
 /// A stored file under its name.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
+use super::speech::{Speakers, label};
 use super::words::{Key, Word, pair, words};
 use crate::protocol::id;
 
@@ -15,23 +16,38 @@ const RUN: usize = 6;
 pub struct Likeness {
     runs: HashSet<Key>,
     lengths: BTreeSet<usize>,
+    /// The runs that it never forgets.
+    insisted: HashSet<Key>,
 }
 
 impl Likeness {
-    /// Adds these words, however few and common.
-    pub fn add_exactly(&mut self, text: &str) {
+    /// Adds these words for good, however few and common.
+    pub fn insist_on(&mut self, text: &str) {
         let said = said(text);
-        let length = said.len().min(RUN);
-        if length > 0 {
-            self.lengths.insert(length);
-            self.runs.extend(said.windows(length).map(key));
+        self.add(&said);
+        self.insisted.extend(runs_of(&said).map(key));
+    }
+
+    pub fn insists_on_any(&self, runs: &HashSet<Key>) -> bool {
+        !self.insisted.is_disjoint(runs)
+    }
+
+    fn add(&mut self, said: &[Word]) {
+        for run in runs_of(said) {
+            self.lengths.insert(run.len());
+            self.runs.insert(key(run));
         }
     }
 
-    /// Adds a line of a room, unless it is one that anybody might say.
+    /// Adds a line of a room, both as it stands and without its speaker's label and its tags,
+    /// unless it is one that anybody might say.
     pub fn add_speech(&mut self, line: &str) {
-        if said(line).len() >= 4 || letters(line) >= 20 {
-            self.add_exactly(line);
+        let speech = label(line).map_or(0, str::len)..line.len();
+        for said in [said(line), Speakers::default().said(line, speech)] {
+            let length: usize = said.iter().map(|word| letters(&line[word.bytes.clone()])).sum();
+            if said.len() >= 4 || length >= 20 {
+                self.add(&said);
+            }
         }
     }
 
@@ -44,12 +60,12 @@ impl Likeness {
                 && id::mentions(token).next().is_none()
         };
         if letters(text) >= 12 || letters(text) >= 6 && is_code(text) {
-            self.add_exactly(text);
+            self.add(&said(text));
         }
         let tokens = text.split(|c: char| c.is_whitespace() || "=\"'".contains(c));
         tokens
             .filter(|token| letters(token) >= 10 && is_code(token))
-            .for_each(|token| self.add_exactly(token));
+            .for_each(|token| self.add(&said(token)));
     }
 
     /// How many different runs it knows.
@@ -63,7 +79,7 @@ impl Likeness {
     }
 
     pub fn forget(&mut self, runs: &HashSet<Key>) {
-        self.runs.retain(|run| !runs.contains(run));
+        self.runs.retain(|run| !runs.contains(run) || self.insisted.contains(run));
     }
 
     /// Where `text`, just as it is spelled, has any of the runs.
@@ -95,6 +111,11 @@ impl Likeness {
 
 fn said(text: &str) -> Vec<Word> {
     words(text, 0..text.len()).collect()
+}
+
+/// Each run in some words, or all of them as one if they are fewer than a run.
+fn runs_of(said: &[Word]) -> impl Iterator<Item = &[Word]> {
+    said.windows(said.len().clamp(1, RUN))
 }
 
 fn letters(text: &str) -> usize {

@@ -92,7 +92,7 @@ impl<'a> Speakers<'a> {
 }
 
 /// What stands before a colon near the start of a line. The colon of `10:30` or a URL is none.
-fn label(line: &str) -> Option<&str> {
+pub fn label(line: &str) -> Option<&str> {
     let start = &line[..line.floor_char_boundary(LABEL_BYTES)];
     let ends_label = |&(at, c): &(usize, char)| {
         c == '：' || (c == ':' && !line[at + 1..].starts_with(|c| matches!(c, '/' | '0'..='9')))

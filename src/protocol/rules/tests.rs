@@ -25,6 +25,7 @@ fn a_leg() -> Given {
         text: file,
         original: file,
         format,
+        repeats: Vec::new(),
     });
     given.open_leg();
     given.serve("room", (0, 50, 100), &["r/moss:1-50"]);
