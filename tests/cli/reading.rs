@@ -78,6 +78,12 @@ fn cite_gives_the_sources_own_words_or_refuses_with_the_nearest_passage() {
 }
 
 #[test]
+fn a_quote_is_found_in_its_passage_although_an_earlier_match_overlaps_it() {
+    let run = with_room("Ana: I said no\nBo: no no\n");
+    run.sh("cite r/talk:2 'Bo: no no'").says("r/talk:2 “no no”");
+}
+
+#[test]
 fn a_quote_runs_over_the_paragraphs_of_a_json_record() {
     let run = Run::bare();
     run.write("../post.jsonl", r#"{"text": "It ends here\nSecond paragraph\tbegins"}"#);

@@ -88,10 +88,10 @@ fn find(book: &Book, rooms: &[Room], within: Option<Lines>, words: &str) -> Resu
     let quote = Quote::new(words).ok_or_else(|| {
         Error::refused("empty-text", "the quote has no words", "give the words to find")
     })?;
-    let is_inside =
-        |it: &Match| within.is_none_or(|lines| lines.first <= it.first && it.last <= lines.last);
-    let found =
-        search(book, rooms, |text| quote.find(text).into_iter().filter(is_inside).collect())?;
+    let found = search(book, rooms, |text| match within {
+        Some(lines) => find_within(&quote, text, lines),
+        None => quote.find(text),
+    })?;
     if !found.is_empty() {
         return Ok(found);
     }
@@ -116,6 +116,18 @@ fn find(book: &Book, rooms: &[Room], within: Option<Lines>, words: &str) -> Resu
         );
     }
     Err(Error::refused("quote-not-found", message, hint))
+}
+
+/// Searches only these lines. In the whole room, a match that starts before them could hide theirs.
+fn find_within(quote: &Quote, text: &str, lines: Lines) -> Vec<Match> {
+    let after = |count: u64| text.split_inclusive('\n').take(count as usize).map(str::len).sum();
+    let (before, start) = (lines.first - 1, after(lines.first - 1));
+    let in_the_room = |it: Match| Match {
+        first: before + it.first,
+        last: before + it.last,
+        bytes: start + it.bytes.start..start + it.bytes.end,
+    };
+    quote.find(&text[start..after(lines.last)]).into_iter().map(in_the_room).collect()
 }
 
 fn lines_of(found: &Match) -> Lines {
