@@ -77,7 +77,8 @@ impl Check {
                 }
             }
             None if check.faults.is_empty() => {
-                let hint = format!("write the narrative of the argument to {HEAD}");
+                let hint =
+                    format!("write the narrative of the argument to {HEAD}, in the folder work/");
                 check.faults.push(Error::refused("head-missing", "there is no head", hint));
             }
             None => {}

@@ -26,7 +26,9 @@ pub fn compose(book: &Book, check: &Check) -> Result<String> {
                 book.text_or_mark(last)?
             )
         }
-        (None, None) => format!("(none yet: write {HEAD} before you end this leg)"),
+        (None, None) => {
+            format!("(none yet: write {HEAD}, in the folder work/, before you end this leg)")
+        }
     };
     let solo = if run.mode == Mode::Solo { ", in a solo run" } else { "" };
     let mut packet =
