@@ -15,6 +15,7 @@ fn a_real_transcript_bears_out_every_line_but_one_slipped_in() {
         let root = rig.run.root();
         let slip_in = move || {
             let mut operator = crate::support::legger(&root);
+            operator.env("LEGGER_PIPE", std::fs::read_to_string(root.join("work/pipe")).unwrap());
             crate::support::Said::by(operator.args(["log", "Slipped in"]), b"").ok();
         };
         rig.mock.script([
@@ -24,6 +25,7 @@ fn a_real_transcript_bears_out_every_line_but_one_slipped_in() {
             bash("legger log - <<'EOF' >/dev/null\nZoë's line,\nin two parts\nEOF"),
             bash("for room in ward depot; do legger log \"saw $room today\" >/dev/null; done"),
             bash("legger room ward"),
+            bash("printf %s \"$LEGGER_PIPE\" > pipe"),
             bash("legger diary --json").after(slip_in),
             bash("echo e/4 0123456789ab logged note"),
         ]);
