@@ -3,7 +3,6 @@
 //! The table may be dropped at any time. It is written in the same transaction as the files that
 //! it names and emptied by every erasure, so it never vouches for a file that is not stored.
 
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -66,8 +65,9 @@ impl Cached {
     }
 }
 
-/// The rows for one folder and all below it, by path.
-pub(super) struct Times(HashMap<Box<str>, Cached>);
+/// The rows for one folder and all below it, sorted by path. A scan asks in much the same order, so
+/// a search finds its steps in the processor's cache, where a hash table would not.
+pub(super) struct Times(Vec<(Box<str>, Cached)>);
 
 impl Times {
     pub fn load(store: Store<'_>, under: &str) -> Result<Self> {
@@ -75,19 +75,17 @@ impl Times {
         // '0' follows '/', so the range is the paths below the folder.
         let mut select = store.db.prepare(
             "SELECT path, stamp, id, stored FROM file_times
-             WHERE ?1 = '' OR (path > ?1 || '/' AND path < ?1 || '0')",
+             WHERE ?1 = '' OR (path > ?1 || '/' AND path < ?1 || '0') ORDER BY path",
         )?;
         let rows = select.query_map([under], |row| {
             let seen = Seen { stamp: Stamp(row.get(1)?), id: row.get(2)?, stored: row.get(3)? };
             Ok((row.get(0)?, Cached { seen, still_true: AtomicBool::new(false) }))
         })?;
-        // With their number known, the map is built without growing.
-        let rows: Vec<_> = rows.collect::<Result<_, _>>()?;
-        Ok(Self(rows.into_iter().collect()))
+        Ok(Self(rows.collect::<Result<_, _>>()?))
     }
 
     pub fn get(&self, path: &str) -> Option<&Cached> {
-        self.0.get(path)
+        self.0.binary_search_by(|(known, _)| (**known).cmp(path)).ok().map(|at| &self.0[at].1)
     }
 
     /// Deletes the rows that were not confirmed, and adds `news`.

@@ -11,7 +11,7 @@ mod serve;
 mod site;
 pub mod write;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 pub use self::answer::{Answer, Response};
 pub use self::request::{Grammar, Request, usage_error};
@@ -32,7 +32,7 @@ pub struct Desk {
     pub signer: Signer,
     pub work: Folder,
     pub clock: Clock,
-    grammar: OnceCell<RefCell<Grammar>>,
+    grammar: RefCell<Option<Grammar>>,
 }
 
 impl Desk {

@@ -60,10 +60,6 @@ impl Desk {
         })
     }
 
-    fn grammar(&self) -> std::cell::RefMut<'_, Grammar> {
-        self.grammar.get_or_init(|| Grammar::new().into()).borrow_mut()
-    }
-
     fn parse(&self, request: &Request) -> Result<Parsed> {
         match request.command() {
             Some(command) if request.verb().is_none() && command != "help" => Err(Error::refused(
@@ -74,7 +70,7 @@ impl Desk {
                 ),
                 format!("use one of {}", joined(VERBS, ", ")),
             )),
-            _ => self.grammar().parse(&request.args),
+            _ => self.grammar.borrow_mut().get_or_insert_with(Grammar::new).parse(&request.args),
         }
     }
 
@@ -105,7 +101,7 @@ impl Desk {
         let name = match verb {
             AnalystVerb::Verb(verb) if verb.care().is_some() => {
                 let mut pen = Pen { writer, work: &self.work, batch: None };
-                return pen.serve(verb, &request.input, &mut self.grammar());
+                return pen.serve(verb, &request.input);
             }
             AnalystVerb::Verb(verb) => verb.name(),
             AnalystVerb::Audit(_) => "audit",

@@ -24,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A writer leaves a smaller write-ahead log where it is. Folding it in would more than double the
 /// syncs of a one-line command, while a longer log takes the next command too long to read.
-const LOG_WORTH_FOLDING: u64 = 512 << 10;
+const LOG_WORTH_FOLDING: u64 = 256 << 10;
 
 /// A run's ledger or a bundle: the events, the stored files, and whatever tables others keep there.
 #[derive(Debug)]

@@ -51,7 +51,7 @@ impl EventId {
 
 impl Display for EventId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
+        f.write_str(&blake3::Hash::from(self.0).to_hex())
     }
 }
 
@@ -126,23 +126,21 @@ impl Draft<'_> {
 
     /// The canonical body of this draft as event `seq`.
     pub(super) fn body(&self, seq: u64, prev: EventId, salt: &[u8; 16]) -> Result<String, Fault> {
-        let mut body = json!({
-            "actor": self.actor, "prev": prev, "seq": seq, "time": self.stamp(),
-            "type": self.kind, "v": VERSION,
-        });
-        body["data"] = self.data.clone();
-        if let Some(leg) = self.leg {
-            body["leg"] = leg.into();
-        }
-        if let Some(text) = self.text {
-            body["text_hash"] = hex::encode(text_hash(salt, text.as_bytes())).into();
-        }
-        for (name, ids) in [("files", self.files), ("trees", self.trees)] {
-            if !ids.is_empty() {
-                body[name] = json!(ids);
-            }
-        }
-        canonical::to_string(&body).map_err(Fault::Json)
+        // Written out by hand in the order of its keys, since every append waits for this.
+        let text = |text: &str| Value::from(text).to_string();
+        let list = |name: &str, ids: &[FileId]| match ids {
+            [] => String::new(),
+            _ => format!(r#""{name}":{},"#, json!(ids)),
+        };
+        let data = canonical::to_string(self.data).map_err(Fault::Json)?;
+        let (files, trees) = (list("files", self.files), list("trees", self.trees));
+        let leg = self.leg.map_or(String::new(), |leg| format!(r#""leg":{},"#, text(leg)));
+        let hash = self.text.map(|text| hex::encode(text_hash(salt, text.as_bytes())));
+        let hash = hash.map_or(String::new(), |hash| format!(r#""text_hash":"{hash}","#));
+        let (actor, time, kind) = (self.actor, self.stamp(), text(self.kind));
+        Ok(format!(
+            r#"{{"actor":"{actor}","data":{data},{files}{leg}"prev":"{prev}","seq":{seq},{hash}"time":"{time}",{trees}"type":{kind},"v":{VERSION}}}"#
+        ))
     }
 }
 

@@ -32,7 +32,7 @@ pub fn in_a_leg<T>(run: &Path, work: impl FnOnce() -> T) -> T {
 
 fn close(run: &Path) {
     done(&run.join("work"));
-    Builder::open(run).unwrap().close_leg(Vec::new()).unwrap();
+    Builder::open(run).unwrap().close_leg(None).unwrap();
 }
 
 pub fn keeper(bench: &Bench) {

@@ -35,11 +35,16 @@ impl Builder {
     }
 
     /// Commits the checkpoint. It makes no seal, which would walk the whole chain for every leg.
-    pub fn close_leg(&self, transcript: Vec<u8>) -> Result<()> {
-        let transcript =
-            Transcript { of: Speaker::Leg, name: "leg.jsonl".into(), bytes: transcript };
-        close::commit(&self.0, &Closing { transcripts: vec![transcript], ..Closing::default() })
-            .map(drop)
+    pub fn close_leg(&self, transcript: Option<Vec<u8>>) -> Result<()> {
+        let stored = |bytes| Transcript { of: Speaker::Leg, name: "leg.jsonl".into(), bytes };
+        close::commit(
+            &self.0,
+            &Closing {
+                transcripts: transcript.map(stored).into_iter().collect(),
+                ..Closing::default()
+            },
+        )
+        .map(drop)
     }
 
     /// The snap that a close takes, which is then rolled back.

@@ -162,7 +162,7 @@ impl Analyst {
             );
             self.call(if finishes(leg + 1) { &["done", "--finish"] } else { &["done"] });
             let calls = std::mem::take(&mut self.calls);
-            builder.close_leg(transcript(&calls, &builder.serve(&calls).unwrap())).unwrap();
+            builder.close_leg(Some(transcript(&calls, &builder.serve(&calls).unwrap()))).unwrap();
         }
     }
 

@@ -1,12 +1,15 @@
 //! `batch`: many writes in one transaction, all or none.
 
+use std::sync::mpsc;
+
 use serde_json::json;
 
-use super::{Pen, Written};
+use super::Pen;
 use crate::desk::answer::Answer;
-use crate::desk::grammar::AnalystVerb;
+use crate::desk::grammar::{AnalystVerb, Verb};
 use crate::desk::request::{BATCH_LIMIT, Grammar, Parsed};
 use crate::error::{Error, ErrorKind, Result};
+use crate::projection::Receipt;
 use crate::protocol::event::OnceKey;
 use crate::text::{self, TYPED_LIMIT, counted};
 
@@ -15,30 +18,21 @@ const EXAMPLE: &str =
 /// More warnings than this would crowd the receipt off an agent's screen.
 const WARNINGS_SHOWN: usize = 20;
 
-pub fn apply(
-    pen: &mut Pen,
-    input: &[u8],
-    mut once: Option<OnceKey>,
-    grammar: &mut Grammar,
-) -> Result<Answer> {
+pub fn apply(pen: &mut Pen, input: &[u8], once: Option<OnceKey>) -> Result<Answer> {
     if input.len() as u64 > BATCH_LIMIT {
         return Err(text::too_large("the batch", BATCH_LIMIT));
     }
     let input = text::decode(input, "the batch")?;
-    pen.batch = Some(pen.writer.state().run.events);
-    let (mut receipts, mut warnings) = (Vec::new(), Vec::new());
-    for (number, line) in (1..).zip(input.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let written = apply_line(pen, line, &mut once, grammar).map_err(|error| {
-            let place = format!("nothing was written, since line {number} failed");
-            match error.kind() {
-                // The batch was called rightly: it is its input that is bad.
-                ErrorKind::Usage => Error::refused("bad-batch", &error, error.hint()).at(place),
-                _ => error.at(place),
-            }
-        })?;
-        warnings.extend(written.warnings.iter().map(|warning| format!("line {number}: {warning}")));
-        receipts.push(written.receipt);
-    }
+    let mut lines = (1..).zip(input.lines()).filter(|(_, line)| !line.trim().is_empty());
+    // Writes follow one from another, but another core can parse ahead of them.
+    let (receipts, mut warnings) = std::thread::scope(|scope| {
+        let (parsed, verbs) = mpsc::channel();
+        scope.spawn(move || {
+            let mut grammar = Grammar::new();
+            lines.all(|(number, line)| parsed.send((number, parse(line, &mut grammar))).is_ok())
+        });
+        write_all(pen, verbs, once)
+    })?;
     let (Some(first), Some(last)) = (receipts.first(), receipts.last()) else {
         return Err(Error::refused("empty-text", "the batch is empty", EXAMPLE));
     };
@@ -51,13 +45,37 @@ pub fn apply(
     Ok(Answer::written(first, format!("{did}, through {last}")).with(counts).warning(warnings))
 }
 
-/// The batch's own `--once` key goes on its first write that has none.
-fn apply_line(
+/// Gives the receipts and the warnings. The batch's `--once` key goes on its first write that has none.
+fn write_all(
     pen: &mut Pen,
-    line: &str,
-    once: &mut Option<OnceKey>,
-    grammar: &mut Grammar,
-) -> Result<Written> {
+    verbs: impl IntoIterator<Item = (u64, Result<Verb>)>,
+    mut once: Option<OnceKey>,
+) -> Result<(Vec<Receipt>, Vec<String>)> {
+    pen.batch = Some(pen.writer.state().run.events);
+    let (mut receipts, mut warnings) = (Vec::new(), Vec::new());
+    for (number, verb) in verbs {
+        let write = |verb: Verb| {
+            let own = verb.care().and_then(|care| care.once.as_deref()).map(OnceKey::of);
+            match pen.admit(&verb, own.as_ref())? {
+                Some(first) => Ok(first),
+                None => pen.write(&verb, own.or_else(|| once.take())),
+            }
+        };
+        let written = verb.and_then(write).map_err(|error| {
+            let place = format!("nothing was written, since line {number} failed");
+            match error.kind() {
+                // The batch was called rightly: it is its input that is bad.
+                ErrorKind::Usage => Error::refused("bad-batch", &error, error.hint()).at(place),
+                _ => error.at(place),
+            }
+        })?;
+        warnings.extend(written.warnings.iter().map(|warning| format!("line {number}: {warning}")));
+        receipts.push(written.receipt);
+    }
+    Ok((receipts, warnings))
+}
+
+fn parse(line: &str, grammar: &mut Grammar) -> Result<Verb> {
     let refuse = |message: &str| Error::refused("bad-batch", message, EXAMPLE);
     let args: Vec<String> = serde_json::from_str(line).map_err(|cause| {
         let cause = cause.to_string().replace("at line 1 column", "at column");
@@ -80,9 +98,5 @@ fn apply_line(
     if verb.texts().iter().any(|text| *text == "-") {
         return Err(refuse("its text is -, but the batch itself is standard input"));
     }
-    let own = verb.care().and_then(|care| care.once.as_deref()).map(OnceKey::of);
-    match pen.admit(&verb, own.as_ref())? {
-        Some(first) => Ok(first),
-        None => pen.write(&verb, own.or_else(|| once.take())),
-    }
+    Ok(verb)
 }

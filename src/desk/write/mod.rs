@@ -9,7 +9,7 @@ use serde_json::json;
 use super::answer::Answer;
 use super::grammar::{Log, Place, Snap, Verb};
 use super::read::quote_in;
-use super::request::Grammar;
+
 use crate::content::Folder;
 use crate::error::{Error, Result};
 use crate::ledger::Actor;
@@ -53,13 +53,13 @@ impl Written {
 
 impl Pen<'_, '_> {
     /// Serves a verb that writes. `input` is standard input, for a batch.
-    pub fn serve(&mut self, verb: &Verb, input: &[u8], grammar: &mut Grammar) -> Result<Answer> {
+    pub fn serve(&mut self, verb: &Verb, input: &[u8]) -> Result<Answer> {
         let once = verb.care().and_then(|care| care.once.as_deref()).map(OnceKey::of);
         if let Some(first) = self.admit(verb, once.as_ref())? {
             return Ok(first.answer());
         }
         match verb {
-            Verb::Batch(_) => batch::apply(self, input, once, grammar),
+            Verb::Batch(_) => batch::apply(self, input, once),
             Verb::Done(asked) => done::end_leg(self, asked, once),
             _ => self.write(verb, once).map(Written::answer),
         }
